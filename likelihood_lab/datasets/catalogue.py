@@ -1,0 +1,65 @@
+"""The built-in data sets: published measurements, exported from R's datasets, MASS, boot, vcd."""
+
+import tomllib
+from dataclasses import dataclass
+from html import escape
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from likelihood_lab.errors import DataError
+
+HERE = Path(__file__).parent
+
+
+@dataclass(frozen=True, repr=False)
+class Description:
+    """What a data set measures, the unit of each column, and who published it."""
+
+    name: str
+    description: str
+    units: dict[str, str]
+    source: str
+
+    def __repr__(self) -> str:
+        columns = [f"  {column}: {unit}" for column, unit in self.units.items()]
+        return "\n".join([f"{self.name}: {self.description}", *columns, f"Source: {self.source}"])
+
+    def _repr_html_(self) -> str:
+        columns = "".join(
+            f"<li><code>{escape(column)}</code>: {escape(unit)}</li>"
+            for column, unit in self.units.items()
+        )
+        return (
+            f"<p><strong>{escape(self.name)}</strong>: {escape(self.description)}</p>"
+            f"<ul>{columns}</ul><p>Source: {escape(self.source)}</p>"
+        )
+
+
+def _catalogue() -> dict[str, Any]:
+    return tomllib.loads((HERE / "catalogue.toml").read_text(encoding="utf-8"))
+
+
+def names() -> list[str]:
+    """The names that `load` and `describe` accept."""
+    return list(_catalogue())
+
+
+def describe(name: str) -> Description:
+    """The description, units and source of a built-in data set."""
+    if name not in names():
+        raise DataError(
+            f"There is no data set called {name!r}. Choose from {', '.join(names())}; "
+            "or open a file of your own with read_data."
+        )
+    return Description(name, **_catalogue()[name])
+
+
+def load(name: str) -> pd.DataFrame:
+    """A fresh copy of a built-in data set.
+
+    >>> len(load("air_conditioning")["hours"])
+    24
+    """
+    return pd.read_csv(HERE / "data" / f"{describe(name).name}.csv")
