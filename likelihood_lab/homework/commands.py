@@ -1,0 +1,141 @@
+"""The commands under `likelihood-lab homework`.
+
+Each imports what it needs when it runs, so a student's `check` works without nbgrader.
+"""
+
+import argparse
+import importlib.util
+import os
+from pathlib import Path
+
+from .limits import Limits
+
+
+def add_commands(parser: argparse.ArgumentParser) -> None:
+    """Add `new`, `release`, `check` and `grade`. Each sets `run`, which returns an exit status."""
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    new = commands.add_parser("new", help="start an assignment from a working template")
+    new.add_argument("name", metavar="NAME", help="such as hw03_boundary")
+    new.set_defaults(run=_new)
+
+    release = commands.add_parser("release", help="test the sources and write the student copies")
+    release.add_argument("names", nargs="*", metavar="NAME", help="default: every assignment")
+    release.add_argument(
+        "--out", type=Path, default="notebooks/homework", metavar="DIR", help="default: %(default)s"
+    )
+    release.set_defaults(run=_release)
+
+    check = commands.add_parser("check", help="run your notebook afresh before handing it in")
+    check.add_argument("notebook", type=Path, metavar="NOTEBOOK")
+    check.set_defaults(run=_check)
+
+    grade = commands.add_parser("grade", help="grade a class")
+    grade.add_argument("name", metavar="NAME", help="the assignment")
+    grade.add_argument("submissions", type=Path, metavar="SUBMISSIONS", help="a folder or a zip")
+    grade.add_argument("--out", type=Path, required=True, metavar="DIR", help="where results go")
+    grade.add_argument("--roster", type=Path, metavar="CSV", help="the class list")
+    grade.add_argument(
+        "--jobs",
+        type=_positive,
+        default=min(os.cpu_count() or 1, 4),
+        metavar="N",
+        help="submissions to run at once (default: %(default)s)",
+    )
+    grade.add_argument("--rerun", action="store_true", help="run unchanged submissions again too")
+    grade.add_argument(
+        "--unconfined",
+        action="store_true",
+        help="run students' code with your own rights, without bubblewrap",
+    )
+    grade.set_defaults(run=_grade)
+
+    for command in (new, release, grade):
+        command.add_argument(
+            "--sources",
+            type=Path,
+            default="instructor/homework",
+            metavar="DIR",
+            help="the folder of assignments with solutions (default: %(default)s)",
+        )
+    for command in (release, check, grade):
+        command.add_argument(
+            "--timeout",
+            type=_positive,
+            default=Limits.seconds,
+            metavar="SECONDS",
+            help="time allowed for one cell (default: %(default)s)",
+        )
+        command.add_argument(
+            "--memory",
+            type=_positive,
+            default=Limits.megabytes,
+            metavar="MB",
+            help="memory allowed for one notebook (default: %(default)s)",
+        )
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or int(text) == 0:
+        raise argparse.ArgumentTypeError(f"expected a whole number above 0, got {text!r}")
+    return int(text)
+
+
+def _require_extra() -> None:
+    for package in ("nbgrader", "latex2mathml"):
+        if importlib.util.find_spec(package) is None:
+            raise ValueError(
+                f"This command needs {package}. In the instructor's repository, run: "
+                'pip install ".[homework]"'
+            )
+
+
+def _new(args: argparse.Namespace) -> int:
+    from .template import write_template
+
+    print(f"Wrote {write_template(args.name, args.sources)}. Edit it in JupyterLab, then release.")
+    return 0
+
+
+def _release(args: argparse.Namespace) -> int:
+    _require_extra()
+    from .release import release
+
+    for path in release(args.names, args.sources, args.out, Limits(args.timeout, args.memory)):
+        print(f"Released {path}")
+    return 0
+
+
+def _check(args: argparse.Namespace) -> int:
+    from .check import find_problems
+
+    problems = find_problems(args.notebook, Limits(args.timeout, args.memory))
+    for problem in problems:
+        print(f"- {problem}")
+    if problems:
+        print(f"{args.notebook.name} is not ready. Mend the above, save, and check again.")
+        return 1
+    print(f"{args.notebook.name} is ready to hand in. Grading will also try other data.")
+    return 0
+
+
+def _grade(args: argparse.Namespace) -> int:
+    _require_extra()
+    from .grade import grade_class
+
+    try:
+        grade_class(
+            args.name,
+            args.submissions,
+            args.out,
+            sources=args.sources,
+            roster=args.roster,
+            limits=Limits(args.timeout, args.memory),
+            jobs=args.jobs,
+            confined=not args.unconfined,
+            rerun=args.rerun,
+        )
+    except KeyboardInterrupt:
+        print("Interrupted. The same command carries on from here.")
+        return 130
+    return 0
