@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
+from likelihood_lab.datasets.numbers import is_number
 from likelihood_lab.errors import DataError
 
 MAX_CELLS = 5_000_000
@@ -19,6 +20,8 @@ Rows = dict[int, tuple[str, ...]]
 
 def find_separator(text: str, decimal: str | None) -> str:
     """The character that splits most of the opening lines; a comma for a single column."""
+    if declared := re.match(r"sep=(.)\s", text):  # Excel's convention
+        return declared[1]
     lines = list(islice((line for line in io.StringIO(text, newline=None) if line.strip()), 200))
     unquoted = [re.sub(r'"[^"]*"', "q", line).strip(" \n") for line in lines]
     for separator in "\t;|":
@@ -33,7 +36,7 @@ def find_separator(text: str, decimal: str | None) -> str:
     if decimal == ",":
         return ";"
     # Lines such as 3,14 are two columns only if a heading above them names two columns.
-    one_number = re.compile(r"[-+]?[\d.]*\d,\d+([eE][-+]?\d+)?")
+    one_number = re.compile(r"[-+−]?\d+(\.\d{3})*,\d+([eE][-+]?\d+)?")
     with_comma = [line for line in unquoted if "," in line]
     if decimal is None and with_comma and all(map(one_number.fullmatch, with_comma)):
         raise DataError(
@@ -62,16 +65,28 @@ def text_rows(text: str, separator: str) -> Rows:
 
 
 def workbook_rows(content: bytes, sheet: str | None) -> Rows:
-    """The rows of the named sheet, or of the first visible sheet that has any."""
+    """The rows of the named sheet, or of the one visible sheet that holds numbers."""
     try:
-        return next(filter(None, _sheets(content, sheet)), {})
+        sheets = {
+            title: rows
+            for title, rows in _sheets(content, sheet)
+            if any(is_number(cell) for row in rows.values() for cell in row)
+        }
     except DataError:
         raise
     except (zipfile.BadZipFile, KeyError, OSError, SyntaxError, ValueError) as error:
         raise DataError(f"it is not a readable xlsx workbook ({error}).") from None
+    if len(sheets) > 1:
+        raise DataError(
+            f"several sheets hold numbers ({', '.join(sheets)}). Choose one with sheet=, "
+            "or save it as a file of its own."
+        )
+    if not sheets:
+        raise DataError("it holds no numbers.")
+    return sheets.popitem()[1]
 
 
-def _sheets(content: bytes, name: str | None) -> Iterator[Rows]:
+def _sheets(content: bytes, name: str | None) -> Iterator[tuple[str, Rows]]:
     import openpyxl  # slow to import, and seldom needed
 
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
@@ -83,9 +98,12 @@ def _sheets(content: bytes, name: str | None) -> Iterator[Rows]:
     for sheet in book.worksheets:
         if sheet.title == name or (name is None and sheet.sheet_state == "visible"):
             sheet.reset_dimensions()
-            yield _filled(
-                (line, ["" if cell is None else str(cell) for cell in row])
-                for line, row in enumerate(sheet.values, start=1)
+            yield (
+                sheet.title,
+                _filled(
+                    (line, ["" if cell is None else str(cell) for cell in row])
+                    for line, row in enumerate(sheet.values, start=1)
+                ),
             )
 
 

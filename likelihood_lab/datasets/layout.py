@@ -17,7 +17,9 @@ def find_table(rows: Rows, header: bool | None) -> pd.DataFrame:
     if not rows:
         raise DataError("it holds no data.")
     rows = _without_title(rows)
-    table = pd.DataFrame(list(rows.values()), index=list(rows), dtype=object).fillna("")
+    width = max(map(len, rows.values()))
+    padded = [row + ("",) * (width - len(row)) for row in rows.values()]
+    table = pd.DataFrame(padded, index=list(rows), dtype=object)
     table = table.loc[:, (table != "").any()]
     if header is None:
         header = _has_header(table)
@@ -28,7 +30,7 @@ def find_table(rows: Rows, header: bool | None) -> pd.DataFrame:
         names = [""] * table.shape[1]
     if table.empty:
         raise DataError("it has a heading but no data below it.")
-    _check_stray_rows(table, names)
+    _check_stray_rows(table)
     return table.set_axis(_column_names(names), axis="columns")
 
 
@@ -40,7 +42,7 @@ def _without_title(rows: Rows) -> Rows:
         first, *others = rows[line]
         if first.startswith("# ") and (len(rows[line]) != usual or not any(others)):
             return True
-        if wide:
+        if wide or first.startswith("sep="):
             return is_text(first) and not any(others)
         below = rows.get(line + 2, ("",))[0]
         return is_text(first) and line + 1 not in rows and is_text(below) and line < first_number
@@ -80,7 +82,7 @@ def _check_widths(rows: Rows) -> None:
             )
 
 
-def _check_stray_rows(table: pd.DataFrame, names: list[str]) -> None:
+def _check_stray_rows(table: pd.DataFrame) -> None:
     """Refuse a second heading or a row of totals, which would pass for observations."""
     first, last = table.iloc[0].tolist(), table.iloc[-1].tolist()
     opening = table.iloc[:50]
@@ -90,15 +92,15 @@ def _check_stray_rows(table: pd.DataFrame, names: list[str]) -> None:
     if numeric and all(is_text(column.iloc[0]) for column in numeric):
         raise DataError(
             f"line {table.index[0]} has text ({next(filter(is_text, first))!r}) where numbers "
-            "belong. If there is a title above the heading or a row of units below it, delete "
-            "that line; skip= also passes over a title."
+            "belong. Correct that value; or delete the title above the heading (skip= passes "
+            "over it), or the row of units below it."
         )
     label = next(filter(None, last))
     if SUMMARY.fullmatch(label) and (table == label).to_numpy().sum() == 1:
         raise DataError(f"line {table.index[-1]} is a summary ({label!r}), not data. Delete it.")
-    if len(names) > 1 and len(table) > 2 and is_text(label) and not any(map(is_number, last)):
-        if any(column.name == table.columns[last.index(label)] for column in numeric):
-            raise DataError(f"line {table.index[-1]} is a note ({label!r}), not data. Delete it.")
+    in_numeric_column = any(column.name == table.columns[last.index(label)] for column in numeric)
+    if len(last) > 1 and in_numeric_column and is_text(label) and sum(map(bool, last)) == 1:
+        raise DataError(f"line {table.index[-1]} is a note ({label!r}), not data. Delete it.")
 
 
 def _column_names(names: list[str]) -> list[str]:

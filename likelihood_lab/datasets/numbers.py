@@ -6,7 +6,7 @@ import pandas as pd
 
 from likelihood_lab.errors import DataError
 
-MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "."}
+MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "."}
 TRUTH = {"true": True, "false": False}
 
 

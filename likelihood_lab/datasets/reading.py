@@ -41,7 +41,7 @@ def read_data(
         decimal: The decimal mark, ``"."`` or ``","``.
         header: Whether the table's first row names the columns.
         skip: How many lines to pass over at the top.
-        sheet: The name of a workbook's sheet. The default is the first that holds anything.
+        sheet: The name of a workbook's sheet. Needed only if several hold numbers.
         encoding: The encoding of a text file.
 
     >>> import io

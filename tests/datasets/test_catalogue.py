@@ -1,0 +1,49 @@
+import pandas as pd
+import pytest
+
+from likelihood_lab import datasets
+from likelihood_lab.datasets.catalogue import HERE
+from likelihood_lab.errors import DataError
+
+ROWS = {
+    "air_conditioning": 24,
+    "challenger": 23,
+    "darwin_maize": 15,
+    "horse_kicks": 200,
+    "leukaemia_remission": 42,
+    "newcomb_light": 66,
+    "nile_flow": 100,
+    "old_faithful": 272,
+    "saxony_families": 13,
+    "swiss_farming": 47,
+}
+
+
+def test_every_file_is_listed():
+    assert datasets.names() == list(ROWS) == sorted(f.stem for f in HERE.glob("data/*.csv"))
+
+
+@pytest.mark.parametrize("name", ROWS)
+def test_each_column_is_described(name):
+    data, description = datasets.load(name), datasets.describe(name)
+    assert len(data) == ROWS[name]
+    assert list(description.units) == list(data.columns)
+    assert description.source in repr(description)
+    assert description.source in description._repr_html_()
+
+
+@pytest.mark.parametrize("name", ROWS)
+def test_read_data_agrees_with_pandas(name):
+    read = datasets.read_data(HERE / "data" / f"{name}.csv")
+    pd.testing.assert_frame_equal(read, datasets.load(name))
+
+
+def test_published_totals():
+    assert datasets.load("horse_kicks")["deaths"].sum() == 122
+    assert datasets.load("saxony_families")["families"].sum() == 6115
+    assert datasets.load("darwin_maize")["difference_eighths_inch"].sum() == 314
+
+
+def test_unknown_name_lists_the_choices():
+    with pytest.raises(DataError, match="horse_kicks"):
+        datasets.load("horses")
