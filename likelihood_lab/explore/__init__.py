@@ -1,0 +1,38 @@
+"""Explorers: pictures with sliders. Each lecture's file is imported when it is first needed."""
+
+from importlib import import_module
+from typing import Any
+
+from likelihood_lab.explore.frame import Explorer
+
+# Public name -> "file.Class", in the order of the course.
+EXPLORERS: dict[str, str] = {
+    # 00 Start here
+    # 01 Likelihood
+    # 02 Concavity
+    # 03 Boundary
+    # 04 Fisher information
+    # 05 Asymptotics
+    # 06 Intervals and tests
+    # 07 Cramér-Rao
+    # 08 Multiparameter
+    # 09 Invariance
+    # 10 Many maxima
+    # 11 Exponential families
+    # 12 Regression and censoring
+    # 13 Wrong models
+    # 14 Your own model
+}
+
+__all__ = ["Explorer", *EXPLORERS]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in EXPLORERS:
+        raise AttributeError(f"There is no explorer {name!r}. There are: {', '.join(EXPLORERS)}.")
+    file, attribute = EXPLORERS[name].split(".")
+    return getattr(import_module(f"{__name__}.{file}"), attribute)
+
+
+def __dir__() -> list[str]:
+    return __all__

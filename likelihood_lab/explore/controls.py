@@ -1,0 +1,70 @@
+"""Sliders and other controls, with round steps and readable numbers."""
+
+import math
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import ipywidgets as widgets
+
+_ROUND = (10, 11, 12, 13, 14, 15, 16, 18, 20, 22, 25, 28, 30, 35, 40, 45, 50, 55, 60, 70, 80, 90)
+
+
+def slider(
+    label: str, low: float, high: float, value: float, step: float | None = None
+) -> widgets.FloatSlider:
+    """A real number. The default step is a round one that makes 100 to 250 positions."""
+    if step is None:
+        power = 10.0 ** math.floor(math.log10((high - low) / 100))
+        step = max(m * power for m in (1, 2, 5) if m * power <= 1.001 * (high - low) / 100)
+    decimals = max(0, -math.floor(math.log10(step) + 1e-9))
+    if decimals <= 5 and abs(round(step, decimals) - step) > 1e-9 * step:
+        decimals += 1  # a step such as 0.25
+    return widgets.FloatSlider(
+        value,
+        min=low,
+        max=high,
+        step=step,
+        description=label,
+        readout_format=f".{decimals}f" if decimals <= 6 else ".3g",
+    )
+
+
+def log_slider(label: str, low: float, high: float, value: float) -> widgets.FloatLogSlider:
+    """A positive number; equal moves multiply it by equal factors."""
+    start, stop = math.log10(low), math.log10(high)
+    step = (stop - start) / 120
+    return widgets.FloatLogSlider(
+        value, min=start, max=stop, step=step, description=label, readout_format=".3g"
+    )
+
+
+def integer_slider(label: str, low: int, high: int, value: int) -> widgets.IntSlider:
+    """Every whole number from low to high."""
+    return widgets.IntSlider(value, min=low, max=high, description=label)
+
+
+def size_slider(label: str, low: int, high: int, value: int) -> widgets.SelectionSlider:
+    """A sample size on a roughly logarithmic scale: 1 to 20, then 22, 25, 28, 30, 35 and so on."""
+    sizes = {low, high, value, *range(1, 21)}
+    sizes |= {size * 10**power for size in _ROUND for power in range(len(str(high)))}
+    options = [(f"{size:,}", size) for size in sorted(sizes) if low <= size <= high]
+    return widgets.SelectionSlider(options=options, value=value, description=label)
+
+
+def choice(label: str, options: Iterable[Any], value: Any = None) -> widgets.Dropdown:
+    """One of several things: a list of names, or a mapping from names to anything."""
+    listed = list(options.items() if isinstance(options, Mapping) else options)
+    control = widgets.Dropdown(options=listed, description=label)
+    if value is not None:
+        control.value = value
+    return control
+
+
+def switch(label: str, value: bool = False) -> widgets.Checkbox:
+    """On or off."""
+    return widgets.Checkbox(value, description=label)
+
+
+def button(label: str) -> widgets.Button:
+    """A button. An explorer sees its value as the number of clicks so far."""
+    return widgets.Button(description=label)

@@ -1,0 +1,81 @@
+"""An explorer's numbers and sentence: as HTML while it runs, as a caption once it is saved."""
+
+import math
+from collections.abc import Mapping
+from html import escape
+from numbers import Integral
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from likelihood_lab.plots.figures import SHARP
+
+_FONT = Path(matplotlib.get_data_path(), "fonts", "ttf", "DejaVuSans.ttf")
+_TEXT, _LINE, _MARGIN = 14 * SHARP, 21 * SHARP, 10 * SHARP
+
+
+def written(value: Any, spec: str | None = None) -> str:
+    """A number as a reader wants it: four significant digits unless `spec` says otherwise."""
+    if isinstance(value, str):
+        return value
+    if np.ndim(value):
+        return "(" + ", ".join(written(part, spec) for part in value) + ")"
+    if isinstance(value, bool | np.bool_):
+        return "yes" if value else "no"
+    if value is None or math.isnan(value):
+        return "none"
+    if math.isinf(value):
+        return "∞" if value > 0 else "−∞"
+    if spec is None:
+        whole = isinstance(value, Integral) or 999.95 <= abs(value) < 1e15 or value == 0
+        spec = "z,.0f" if whole else "#.4g"
+    text = format(value, spec)
+    if not any(digit in text for digit in "123456789"):
+        text = text.lstrip("-")  # rounding error has no sign worth showing
+    return text.replace("-", "−")
+
+
+def as_html(numbers: Mapping[str, str], sentence: str) -> str:
+    """A row of labelled numbers above the sentence, in the colours of the notebook's theme."""
+    cells = "".join(
+        '<div style="flex:1 1 0;white-space:nowrap">'
+        f'<div style="font-size:13px;opacity:.8">{escape(name)}</div>'
+        f'<div style="font-size:17px;font-weight:600">{escape(text)}</div></div>'
+        for name, text in numbers.items()
+    )
+    return (
+        '<div style="line-height:21px;font-size:15px;font-variant-numeric:tabular-nums">'
+        f'<div style="display:flex;flex-wrap:wrap;gap:0 18px;margin:4px 0">{cells}</div>'
+        f"{escape(sentence)}</div>"
+    )
+
+
+def explanation_html(message: str) -> str:
+    """Why there is no picture."""
+    return (
+        '<div role="alert" style="font-size:16px;line-height:1.5;padding:8px 16px;'
+        'white-space:pre-wrap;border-left:4px solid #E69F00">'
+        f"{escape(message)}</div>"
+    )
+
+
+def with_caption(picture: Image.Image, paragraphs: list[str]) -> Image.Image:
+    """A double-resolution picture with lines of text under it."""
+    font = ImageFont.truetype(_FONT, _TEXT)
+    lines: list[str] = []
+    for paragraph in filter(None, paragraphs):
+        lines.append("")
+        for word in paragraph.split(" "):
+            if font.getlength(lines[-1] + word) > picture.width - 2 * _MARGIN:
+                lines.append("")
+            lines[-1] += word + " "
+    height = picture.height + _LINE * len(lines) + 2 * _MARGIN
+    page = Image.new("RGB", (picture.width, height), "white")
+    page.paste(picture)
+    pen = ImageDraw.Draw(page)
+    for row, line in enumerate(lines):
+        pen.text((_MARGIN, picture.height + _MARGIN + row * _LINE), line.strip(), "#222", font)
+    return page

@@ -1,0 +1,104 @@
+"""Figures that show themselves in a notebook, without pyplot and without global settings."""
+
+import io
+from functools import cache
+from typing import Any
+
+import matplotlib.axes
+import matplotlib.figure
+from IPython import get_ipython
+from IPython.display import display
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.text import Text
+from PIL import Image
+
+from likelihood_lab.plots import style
+
+SHARP = 2  # pixels to a CSS pixel, for high-resolution screens
+
+_unshown: list["Figure"] = []
+
+
+def picture_bundle(image: Image.Image, alt: str, text: str) -> tuple[dict, dict]:
+    """What Jupyter stores for a double-resolution picture: a small PNG, alt text and plain text."""
+    file = io.BytesIO()
+    small = image.convert("RGB").quantize(256, Image.Quantize.FASTOCTREE)
+    # The palette holds averages, which would leave the page a shade off white.
+    small.putpalette([255 if level > 251 else level for level in small.getpalette() or []])
+    small.save(file, "png")
+    metadata = {"width": image.width // SHARP, "alt": alt}
+    return {"image/png": file.getvalue(), "text/plain": text}, {"image/png": metadata}
+
+
+class Axes(matplotlib.axes.Axes):
+    """A panel in the house style. As a cell's result, it shows its figure."""
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        style.dress(self)
+
+    def _repr_mimebundle_(self, **options: Any) -> tuple[dict, dict]:
+        figure: Any = self.figure
+        return figure._repr_mimebundle_(**options)
+
+
+class Figure(matplotlib.figure.Figure):
+    """A figure whose panels have the house style. Its size is in CSS pixels."""
+
+    def __init__(self, width: int = style.WIDTH, height: int = style.HEIGHT, alt: str = "") -> None:
+        size = (width / style.DPI, height / style.DPI)
+        super().__init__(size, style.DPI, facecolor="white", layout="constrained")
+        FigureCanvasAgg(self)
+        self.alt = alt
+
+    def add_subplot(self, *args: Any, **options: Any) -> Any:
+        if "projection" not in options and "polar" not in options:
+            options.setdefault("axes_class", Axes)
+        return super().add_subplot(*args, **options)
+
+    def draw(self, renderer: Any) -> None:
+        # Without serifs, the log likelihood l and the information I are the same stroke.
+        for text in self.findobj(Text):
+            text.set_math_fontfamily("dejavuserif")
+        super().draw(renderer)
+
+    def _repr_mimebundle_(self, **options: Any) -> tuple[dict, dict]:
+        if self in _unshown:
+            _unshown.remove(self)
+        file = io.BytesIO()
+        self.savefig(file, format="tiff", dpi=SHARP * style.DPI)
+        alt = self.alt or "; ".join(
+            f"{ax.get_ylabel() or 'A plot'} against {ax.get_xlabel() or 'x'}" for ax in self.axes
+        )
+        return picture_bundle(Image.open(file), alt, f"<Figure: {alt}>")
+
+
+def new_figure(width: int = style.WIDTH, height: int = style.HEIGHT, alt: str = "") -> Figure:
+    """An empty figure in the house style; `figure.subplots(1, 2)` gives it panels.
+
+    In a notebook it appears once: as the cell's result if it is that, or else when the cell ends.
+    `alt` describes it to a reader who cannot see it; by default the axis labels do.
+    """
+    figure = Figure(width, height, alt)
+    shell = get_ipython()
+    if shell is not None:
+        _show_after_cells(shell)
+        _unshown.append(figure)
+    return figure
+
+
+def new_axes(ax: matplotlib.axes.Axes | None = None, alt: str = "") -> matplotlib.axes.Axes:
+    """The panel to draw on: `ax` if there is one, or else the only panel of a new figure."""
+    return new_figure(640, 360, alt).add_subplot() if ax is None else ax
+
+
+@cache
+def _show_after_cells(shell: Any) -> None:
+    shell.events.register("post_run_cell", _show_the_rest)
+
+
+def _show_the_rest(result: Any) -> None:
+    figures = _unshown.copy()
+    _unshown.clear()
+    if result is not None and result.success:
+        display(*figures)

@@ -1,0 +1,75 @@
+"""Take an explorer to its extremes, and check it at each."""
+
+import warnings
+
+import ipywidgets as widgets
+import numpy as np
+
+
+def extremes(control):
+    """The values of a control that are worth trying."""
+    if isinstance(control, widgets.FloatLogSlider):
+        return [control.base**control.min, control.base**control.max]
+    if isinstance(control, widgets.FloatSlider | widgets.IntSlider):
+        return [control.min, control.max]
+    if isinstance(control, widgets.Checkbox | widgets.ToggleButton):
+        return [False, True]
+    options = list(getattr(control, "_options_values", ()))
+    return [options[0], options[-1]] if isinstance(control, widgets.SelectionSlider) else options
+
+
+def tour(explorer, tries=None):
+    """Move the controls, yielding a description of each state and the control moved, if only one.
+
+    Each control goes to its extremes and back; then all go to one end, and to the other.
+    """
+    tries = tries or {}
+
+    def values_of(name):
+        return tries[name] if name in tries else extremes(explorer.controls.get(name))
+
+    yield "at the start", None
+    for name in list(explorer.controls):
+        control = explorer.controls[name]
+        if isinstance(control, widgets.Button):
+            control.click()
+            yield f"{name} clicked", name
+            continue
+        start = control.value
+        for value in values_of(name):
+            if value != start:
+                explorer.controls[name].value = value
+                yield f"{name} = {value!r}", name
+                explorer.controls[name].value = start
+    for end, word in ((0, "first"), (-1, "last")):
+        for name in list(explorer.controls):
+            if name in explorer.controls and (values := values_of(name)):
+                explorer.controls[name].value = values[end]
+        yield f"every control at its {word} value", None
+
+
+def sweep(explorer, check, explained=lambda values: False, tries=None):
+    """Call `check(explorer, values)` in every state of the tour that has an answer.
+
+    `explained(values)` says where an explanation may stand in for the picture.
+    """
+    assert explorer.alt, "the explorer needs alt text"
+    start = None
+    with warnings.catch_warnings(action="error"):
+        for state, moved in tour(explorer, tries):
+            values = explorer._values()
+            picture = np.asarray(explorer._painter.paint(1))
+            try:
+                if explorer.problem:
+                    assert explained(values), explorer.problem
+                    continue
+                assert explorer.readout and explorer.sentence, "no numbers, or no sentence"
+                assert picture.min() < 128, "the picture is blank"
+                if moved:
+                    assert not np.array_equal(picture, start), "the picture did not change"
+                check(explorer, values)
+            except AssertionError as error:
+                error.add_note(f"State: {state}; {values}")
+                raise
+            if start is None or isinstance(explorer.controls.get(moved), widgets.Button):
+                start = picture
