@@ -3,8 +3,17 @@
 from collections.abc import Callable, Iterable, Sequence
 
 import ipywidgets as widgets
+from PIL import Image
+from traitlets import Unicode
 
+from likelihood_lab.explore.painter import jpeg
 from likelihood_lab.explore.readout import explanation_html
+
+
+class _Picture(widgets.Image):
+    """In the browser, a widget with a tooltip fails to appear unless it has a description."""
+
+    description = Unicode("").tag(sync=True)
 
 
 class Panel:
@@ -14,7 +23,8 @@ class Panel:
         self, size: tuple[int, int], alt: str, text_lines: int, below: Sequence[widgets.Widget]
     ) -> None:
         width, height = size
-        self.picture = widgets.Image(
+        self.picture = _Picture(
+            value=jpeg(Image.new("L", size, "white")),  # holds the height from the start
             format="jpeg",
             width=width,
             height=height,
@@ -54,6 +64,7 @@ class Panel:
         for control in labelled:
             control.style.description_width = f"{0.55 * longest + 0.5:.1f}em"
             control.layout.width = "auto"
+            control.layout.margin = "2px"
         for control in set(after) - set(before):
             if isinstance(control, widgets.Button):
                 control.on_click(on_change)
