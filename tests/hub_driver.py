@@ -1,0 +1,109 @@
+"""A real JupyterHub on loopback: the shipped configuration, with a test login in place of PAM."""
+
+import secrets
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import requests
+from lab_driver import PATIENCE
+
+SHIPPED = Path(__file__).parents[1] / "instructor" / "hub" / "jupyterhub_config.py"
+
+# Test students have no Unix accounts, so every setting that needs one is replaced.
+OVERRIDES = """
+c.JupyterHub.authenticator_class = "dummy"
+c.DummyAuthenticator.password = {password!r}
+c.JupyterHub.spawner_class = "simple"
+c.SimpleLocalProcessSpawner.home_dir_template = str(here / "{{username}}")
+c.Spawner.pre_spawn_hook = None
+c.Spawner.environment["JUPYTER_RUNTIME_DIR"] = lambda spawner: spawner.home_dir + "/.run"
+c.Spawner.args += ["--allow-root", "--LabApp.expose_app_in_browser=True"]
+c.Spawner.args += ["--LabApp.extension_manager=readonly", "--LabApp.news_url=None"]
+c.JupyterHub.bind_url = "http://127.0.0.1:{ports[0]}"
+c.JupyterHub.hub_bind_url = "http://127.0.0.1:{ports[1]}"
+c.ConfigurableHTTPProxy.api_url = "http://127.0.0.1:{ports[2]}"
+c.JupyterHub.services.append({{"name": "driver", "api_token": {token!r}}})
+scopes = ["admin:servers", "access:servers", "read:users"]
+c.JupyterHub.load_roles.append({{"name": "driver", "services": ["driver"], "scopes": scopes}})
+"""
+
+
+class NoProxy(RuntimeError):
+    """The hub cannot run here."""
+
+
+@dataclass
+class Hub:
+    url: str
+    folder: Path  # holds each student's home, under their name
+    password: str
+    token: str
+    pid: int
+
+    def call(self, method, path, **options):
+        headers = {"Authorization": f"token {self.token}"}
+        reply = requests.request(
+            method, self.url + path, headers=headers, timeout=PATIENCE, **options
+        )
+        reply.raise_for_status()
+        return reply.json() if reply.content else None
+
+    def start_server(self, name):
+        self.call("POST", f"/hub/api/users/{name}/server")
+        wait_until(lambda: self.call("GET", f"/hub/api/users/{name}")["server"], f"{name}'s server")
+
+
+def wait_until(condition, what):
+    deadline = time.monotonic() + PATIENCE
+    while not condition():
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"gave up waiting for {what}")
+        time.sleep(0.2)
+
+
+def free_ports(count):
+    with ExitStack() as stack:
+        servers = [
+            stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)
+        ]
+        return [server.getsockname()[1] for server in servers]
+
+
+@contextmanager
+def jupyterhub(students):
+    """A hub that lets in these names."""
+    if not shutil.which("configurable-http-proxy"):
+        raise NoProxy("no proxy for the hub: run `npm install --global configurable-http-proxy`")
+    password, token, ports = secrets.token_hex(16), secrets.token_hex(16), free_ports(3)
+    with tempfile.TemporaryDirectory(dir="/tmp") as name:  # short, for the kernels' sockets
+        folder = Path(name)
+        (folder / "students.txt").write_text("\n".join(students))
+        overrides = OVERRIDES.format(password=password, token=token, ports=ports)
+        (folder / SHIPPED.name).write_text(SHIPPED.read_text() + overrides)
+        with (folder / "log").open("w") as log:
+            command = [sys.executable, "-m", "jupyterhub"]
+            process = subprocess.Popen(command, cwd=folder, stdout=log, stderr=log)
+        hub = Hub(f"http://127.0.0.1:{ports[0]}", folder, password, token, process.pid)
+
+        def is_up():
+            if process.poll() is not None:
+                raise RuntimeError("the hub stopped")
+            with suppress(requests.RequestException):
+                return hub.call("GET", "/hub/api/")
+
+        try:
+            wait_until(is_up, "the hub")
+            yield hub
+        except Exception as error:
+            error.add_note("The hub's log ends:\n" + (folder / "log").read_text()[-5000:])
+            raise
+        finally:
+            process.terminate()
+            process.wait(PATIENCE)
