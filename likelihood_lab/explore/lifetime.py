@@ -7,18 +7,11 @@ the cell that shows it. Running that cell again, or deleting it, ends the cell's
 import gc
 import re
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from IPython import get_ipython
 
-
-class _Claim(NamedTuple):
-    cell: str | None
-    run: str
-    explorer: object
-
-
-_claims: list[_Claim] = []
+_shown: dict[str | None, list[object]] = {}  # cell -> its explorers
 
 
 def keep_while_shown(explorer: object) -> None:
@@ -26,27 +19,24 @@ def keep_while_shown(explorer: object) -> None:
     shell = get_ipython()
     if hasattr(shell, "kernel"):
         _watch(shell)
-        _claims.append(_Claim(*_cell_and_run(shell.get_parent()), explorer))
+        _shown.setdefault(_cell(shell.get_parent()), []).append(explorer)
 
 
-def _cell_and_run(request: dict) -> tuple[str | None, str]:
+def _cell(request: dict) -> str | None:
     """A client that gives its cells no ids has them told apart by their code."""
-    cell = request["metadata"].get("cellId") or request["content"].get("code")
-    return cell, request["header"]["msg_id"]
+    return request["metadata"].get("cellId") or request["content"].get("code")
 
 
 @cache
 def _watch(shell: Any) -> None:
-    shell.events.register("post_run_cell", lambda result: _release(shell))
+    shell.events.register("pre_run_cell", lambda info: _release(shell))
 
 
 def _release(shell: Any) -> None:
     request = shell.get_parent()
-    cell, run = _cell_and_run(request)
-    cleared = {cell, *request["metadata"].get("deletedCells", ())}
-    kept = [claim for claim in _claims if claim.cell not in cleared or claim.run == run]
-    gone = {id(claim.explorer) for claim in _claims} - {id(claim.explorer) for claim in kept}
-    _claims[:] = kept
+    cleared = (_cell(request), *request["metadata"].get("deletedCells", ()))
+    gone = {id(explorer) for cell in cleared for explorer in _shown.pop(cell, ())}
+    gone -= {id(explorer) for explorers in _shown.values() for explorer in explorers}
     if gone:
         _forget_results(shell, gone)
         gc.collect()  # a figure is full of cycles, and large
@@ -61,3 +51,5 @@ def _forget_results(shell: Any, gone: set[int]) -> None:
     for name in ("_", "__", "___"):
         if id(getattr(shell.displayhook, name)) in gone:
             setattr(shell.displayhook, name, "")
+    if id(getattr(shell.last_execution_result, "result", None)) in gone:
+        shell.last_execution_result.result = None

@@ -1,13 +1,17 @@
 """From a figure to pixels, quickly: draw what stands still once, and only the rest on each move."""
 
 import io
+from functools import lru_cache
 
 import numpy as np
-from matplotlib.backends.backend_agg import RendererAgg
+from matplotlib.backends.backend_agg import FigureCanvasAgg, RendererAgg
 from PIL import Image
 
 from likelihood_lab.plots import style
 from likelihood_lab.plots.figures import SHARP, Figure
+
+# All explorers of one size paint on the same two sheets, so a move allocates no pixels.
+_renderer = lru_cache(maxsize=2)(RendererAgg)
 
 
 class Painter:
@@ -29,10 +33,12 @@ class Painter:
         self.forget_background()
 
     def paint(self, scale: int) -> Image.Image:
-        """The figure as it stands, at `scale` pixels to a CSS pixel."""
+        """The figure as it stands, at `scale` pixels to a CSS pixel. The next call overwrites it."""
         if not self._backgrounds:
             self._draw_background()
-        renderer = self._renderer(scale)
+        height, width, _ = self._backgrounds[scale].shape
+        self.figure.dpi = style.DPI * scale
+        renderer = _renderer(width, height, self.figure.dpi)
         np.asarray(renderer.buffer_rgba())[...] = self._backgrounds[scale]
         for ax in self.figure.axes:
             for panel in (ax, *ax.child_axes):
@@ -41,18 +47,15 @@ class Painter:
                     artist.draw(renderer)
         return _image(renderer)
 
-    def _renderer(self, scale: int) -> RendererAgg:
-        self.figure.dpi = style.DPI * scale
-        return RendererAgg(self.size[0] * scale, self.size[1] * scale, self.figure.dpi)
-
     def _draw_background(self) -> None:
-        renderer = self._renderer(SHARP)
-        self.figure.draw(renderer)
-        self.figure.set_layout_engine("none")  # or savefig would move the panels off the copy
+        self.figure.dpi = style.DPI * SHARP
+        canvas = FigureCanvasAgg(self.figure)
+        canvas.draw()
+        FigureCanvasAgg(self.figure)  # savefig must use another canvas: these pixels are ours now
+        self.figure.set_layout_engine("none")  # and must not move the panels
         # Shrinking is quicker than drawing again, and no label shifts when the slider rests.
-        sharp = _image(renderer)
-        self._backgrounds = {SHARP: np.asarray(sharp), 1: np.asarray(sharp.reduce(SHARP))}
-        self.figure.canvas = type(self.figure.canvas)(self.figure)  # frees the layout's pixels
+        small = _image(canvas.renderer).reduce(SHARP)
+        self._backgrounds = {SHARP: np.asarray(canvas.buffer_rgba()), 1: np.asarray(small)}
 
 
 def _image(renderer: RendererAgg) -> Image.Image:

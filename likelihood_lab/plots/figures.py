@@ -20,9 +20,10 @@ _unshown: list["Figure"] = []
 
 
 def picture_bundle(image: Image.Image, alt: str, text: str) -> tuple[dict, dict]:
-    """What Jupyter stores for a double-resolution picture: a small PNG, alt text and plain text."""
+    """What Jupyter stores for a double-resolution RGB picture: a small PNG, alt text and text."""
     file = io.BytesIO()
-    small = image.convert("RGB").quantize(256, Image.Quantize.FASTOCTREE)
+    palette = image.reduce(SHARP).quantize(256, Image.Quantize.FASTOCTREE)
+    small = image.quantize(palette=palette, dither=Image.Dither.NONE)
     # The palette holds averages, which would leave the page a shade off white.
     small.putpalette([255 if level > 251 else level for level in small.getpalette() or []])
     small.save(file, "png")
@@ -70,7 +71,7 @@ class Figure(matplotlib.figure.Figure):
         alt = self.alt or "; ".join(
             f"{ax.get_ylabel() or 'A plot'} against {ax.get_xlabel() or 'x'}" for ax in self.axes
         )
-        return picture_bundle(Image.open(file), alt, f"<Figure: {alt}>")
+        return picture_bundle(Image.open(file).convert("RGB"), alt, f"<Figure: {alt}>")
 
 
 def new_figure(width: int = style.WIDTH, height: int = style.HEIGHT, alt: str = "") -> Figure:
