@@ -24,8 +24,10 @@ def find_separator(text: str, decimal: str | None) -> str:
         return declared[1]
     lines = list(islice((line for line in io.StringIO(text, newline=None) if line.strip()), 200))
     unquoted = [re.sub(r'"[^"]*"', "q", line).strip(" \n") for line in lines]
+    with_comma = [line for line in unquoted if "," in line]
     for separator in "\t;|":
-        if 2 * sum(separator in line for line in unquoted) > len(lines):
+        count = sum(separator in line for line in unquoted)
+        if 2 * count > len(lines) or count >= max(2, len(with_comma)):
             return separator
     numbers_apart = re.compile(r"(^| )[-+]?[\d.]+ +[-+]?[\d.]+( |$)")
     if 2 * sum(bool(numbers_apart.search(line)) for line in unquoted) > len(lines):
@@ -33,17 +35,16 @@ def find_separator(text: str, decimal: str | None) -> str:
             "the numbers on a line have spaces between them. If they are separate columns, pass "
             'separator=" "; if the spaces mark thousands, pass separator=";".'
         )
-    if decimal == ",":
-        return ";"
     # Lines such as 3,14 are two columns only if a heading above them names two columns.
     one_number = re.compile(r"[-+−]?\d+(\.\d{3})*,\d+([eE][-+]?\d+)?")
-    with_comma = [line for line in unquoted if "," in line]
-    if decimal is None and with_comma and all(map(one_number.fullmatch, with_comma)):
-        raise DataError(
-            f"{with_comma[0]!r} could be one number with a decimal comma, or two columns. "
-            'Pass decimal="," for one number, or separator="," for two columns.'
-        )
-    return ","
+    if not with_comma or not all(map(one_number.fullmatch, with_comma)):
+        return ","
+    if decimal == ",":
+        return ";"
+    raise DataError(
+        f'{with_comma[0]!r} could be one number or two. Pass decimal="," for a decimal comma, '
+        'separator="," for two columns, or separator=";" and decimal="." for thousands.'
+    )
 
 
 def text_rows(text: str, separator: str) -> Rows:
@@ -113,14 +114,16 @@ def _filled(rows: Iterable[tuple[int, Sequence[str]]]) -> Rows:
     width = 1
     for count, (line, row) in enumerate(rows, start=1):
         width = max(width, len(row))
-        if width > MAX_COLUMNS or count * width > MAX_CELLS:
-            raise DataError(
-                f"it is past the limit of {MAX_COLUMNS:,} columns or {MAX_CELLS:,} cells."
-            )
+        check_size(count, width)
         cells = tuple(map(str.strip, row))
         if any(cells):
             kept[line] = cells
     return kept
+
+
+def check_size(rows: int, columns: int) -> None:
+    if columns > MAX_COLUMNS or rows * columns > MAX_CELLS:
+        raise DataError(f"it is past the limit of {MAX_COLUMNS:,} columns or {MAX_CELLS:,} cells.")
 
 
 def usual_width(rows: Rows) -> int:

@@ -23,8 +23,8 @@ def find_table(rows: Rows, header: bool | None) -> pd.DataFrame:
     table = table.loc[:, (table != "").any()]
     if header is None:
         header = _has_header(table)
+    _check_widths(rows)
     if header:
-        _check_widths(rows)
         names, table = table.iloc[0].tolist(), table.iloc[1:]
     else:
         names = [""] * table.shape[1]
@@ -71,12 +71,12 @@ def _has_header(table: pd.DataFrame) -> bool:
 
 
 def _check_widths(rows: Rows) -> None:
-    """Refuse cells that have no heading, since their neighbours may be in the wrong column."""
+    """Refuse a row that is longer than the first, since its cells may be in the wrong columns."""
     top, heading = next(iter(rows.items()))
     for line, row in rows.items():
         if any(row[len(heading) :]):
             raise DataError(
-                f"line {line} has {len(row)} cells but the heading on line {top} has "
+                f"line {line} has {len(row)} cells but line {top} has "
                 f"{len(heading)}. Look for a decimal comma, a missing column name, or a title "
                 "above the heading (skip= passes over lines)."
             )

@@ -6,7 +6,7 @@ from typing import BinaryIO
 
 import pandas as pd
 
-from likelihood_lab.datasets.cells import find_separator, text_rows, workbook_rows
+from likelihood_lab.datasets.cells import check_size, find_separator, text_rows, workbook_rows
 from likelihood_lab.datasets.layout import find_table
 from likelihood_lab.datasets.numbers import NUMBER, convert, find_decimal
 from likelihood_lab.errors import DataError
@@ -65,6 +65,7 @@ def read_data(
             rows = workbook_rows(content, sheet)
         else:
             text = _decode(content, encoding)
+            check_size(rows=text.count("\n"), columns=1)
             separator = separator or find_separator(text, decimal)
             rows = text_rows(text, separator)
         table = find_table({line: row for line, row in rows.items() if line > skip}, header)
