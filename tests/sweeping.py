@@ -51,10 +51,11 @@ def tour(explorer, tries=None):
 def sweep(explorer, check, explained=lambda values: False, tries=None):
     """Call `check(explorer, values)` in every state of the tour that has an answer.
 
+    A slider must change the picture; any other control, the picture or the readout.
     `explained(values)` says where an explanation may stand in for the picture.
     """
     assert explorer.alt, "the explorer needs alt text"
-    start = None
+    start = sentence = numbers = None
     with warnings.catch_warnings(action="error"):
         for state, moved in tour(explorer, tries):
             values = explorer._values()
@@ -65,11 +66,14 @@ def sweep(explorer, check, explained=lambda values: False, tries=None):
                     continue
                 assert explorer.readout and explorer.sentence, "no numbers, or no sentence"
                 assert picture.min() < 128, "the picture is blank"
-                if moved:
+                slid = hasattr(explorer.controls.get(moved), "readout")
+                if slid or (
+                    moved and explorer.sentence == sentence and explorer._numbers() == numbers
+                ):
                     assert not np.array_equal(picture, start), "the picture did not change"
                 check(explorer, values)
             except AssertionError as error:
                 error.add_note(f"State: {state}; {values}")
                 raise
             if start is None or isinstance(explorer.controls.get(moved), widgets.Button):
-                start = picture
+                start, sentence, numbers = picture, explorer.sentence, explorer._numbers()

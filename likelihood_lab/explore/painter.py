@@ -33,7 +33,7 @@ class Painter:
         self.forget_background()
 
     def paint(self, scale: int) -> Image.Image:
-        """The figure as it stands, at `scale` pixels to a CSS pixel. The next call overwrites it."""
+        """The figure at `scale` pixels to a CSS pixel. The next call overwrites it."""
         if not self._backgrounds:
             self._draw_background()
         height, width, _ = self._backgrounds[scale].shape

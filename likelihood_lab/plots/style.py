@@ -4,6 +4,9 @@ The hues are from Okabe and Ito's palette, which stays distinct under the common
 blindness. Pictures always have a white ground, so they read the same in a dark theme.
 """
 
+import math
+import re
+
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -48,12 +51,16 @@ def legend(figure: Figure) -> None:
         handles, labels = ax.get_legend_handles_labels()
         entries.update(zip(labels, handles, strict=True))
     if entries:
-        rows = -(-len(entries) // (4 if max(map(len, entries)) < 28 else 3))
+        # About 8 pixels a letter and 70 for a key; TeX's commands and braces take little room.
+        widths = [70 + 8 * len(re.findall(r"\\[a-zA-Z]+|[^${}^_]", label)) for label in entries]
+        room = figure.get_figwidth() * DPI
+        columns = len(widths) if sum(widths) <= room else max(1, int(room // max(widths)))
+        rows = math.ceil(len(entries) / columns)
         figure.legend(
             list(entries.values()),
             list(entries),
             loc="outside lower center",
-            ncols=-(-len(entries) // rows),
+            ncols=math.ceil(len(entries) / rows),
             frameon=False,
             fontsize=9,
             borderpad=0,
