@@ -107,7 +107,7 @@ def _release(args: argparse.Namespace) -> int:
 
 
 def _check(args: argparse.Namespace) -> int:
-    from .check import find_problems
+    from .readiness import find_problems
 
     problems = find_problems(args.notebook, Limits(args.timeout, args.memory))
     for problem in problems:

@@ -1,0 +1,88 @@
+"""marks.csv: the marks that a person gives, which outlive every regrading."""
+
+import hashlib
+import math
+from dataclasses import astuple, dataclass, fields, replace
+from pathlib import Path
+
+from .files import column_key, read_table, write_table
+from .notebook import Cell
+
+FORMAT = "1"
+EXCERPT = 1000
+
+
+@dataclass(frozen=True)
+class Mark:
+    """One row. `points` is None while the answer is pending."""
+
+    student: str
+    name: str
+    question: str
+    out_of: float
+    points: float | None = None
+    comment: str = ""
+    answer: str = ""
+    earlier_mark: str = ""  # given to an answer that has since changed
+    answer_code: str = ""  # recognises the answer that was marked
+
+
+Marks = dict[tuple[str, str], Mark]
+COLUMNS = [column.name for column in fields(Mark)]
+
+
+def read_marks(path: Path, assignment: str, questions: dict[str, float]) -> Marks:
+    """Return the rows by student and question, or raise a ValueError that names a bad line."""
+    if not path.exists():
+        return {}
+    needed = {"student", "question", "points"}
+    rows = read_table(path, needed.issubset, "the columns student, question and points")
+    marks: Marks = {}
+    for line, row in rows.items():
+        where = f"{path}, line {line}"
+        if row.get("format", "") not in ("", FORMAT):
+            raise ValueError(f"{where}: format {row['format']} needs a later likelihood_lab.")
+        if row.get("assignment", "") not in ("", assignment):
+            raise ValueError(f"{path} holds marks for {row['assignment']}. Choose another --out.")
+        text = {column: row.get(column_key(column), "") for column in COLUMNS}
+        key = text["student"], text["question"]
+        if key in marks:
+            raise ValueError(f"{where}: {key[0]} already has a row for {key[1]}.")
+        out_of = questions.get(text["question"], math.inf)
+        text.pop("out_of")
+        points = _points(text.pop("points"), out_of, where)
+        marks[key] = Mark(out_of=out_of, points=points, **text)
+    return marks
+
+
+def write_marks(path: Path, assignment: str, marks: Marks) -> None:
+    """Write the rows question by question, which is the fair order in which to mark."""
+    rows = [
+        ["" if value in (None, math.inf) else value for value in astuple(mark)]
+        for mark in sorted(marks.values(), key=lambda mark: (mark.question, mark.name.casefold()))
+    ]
+    header = [*COLUMNS, "assignment", "format"]
+    write_table(path, [header, *([*row, assignment, FORMAT] for row in rows)])
+
+
+def for_answer(mark: Mark, answer: list[Cell]) -> Mark:
+    """Bring a row up to date. A mark for a different answer is set aside, but not lost."""
+    content = " ".join(cell.digest for cell in answer if not cell.is_blank)
+    code = "a" + hashlib.sha256(content.encode()).hexdigest()[:12]
+    if mark.answer_code not in ("", code) and mark.points is not None:
+        earlier = f"{mark.points:g} points. {mark.comment}".strip()
+        mark = replace(mark, points=None, comment="", earlier_mark=earlier)
+    text = " ".join(" ".join(cell.source for cell in answer if not cell.is_blank).split())
+    return replace(mark, answer=text[:EXCERPT] or "(blank)", answer_code=code)
+
+
+def _points(text: str, out_of: float, where: str) -> float | None:
+    if text.casefold() in ("", "pending"):
+        return None
+    try:
+        points = float(text.replace(",", "."))
+    except ValueError:
+        points = math.nan
+    if not 0 <= points <= out_of:
+        raise ValueError(f"{where}: points must be a number from 0 to {out_of:g}, not {text!r}.")
+    return points

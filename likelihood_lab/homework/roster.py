@@ -1,0 +1,88 @@
+"""The class list: a Canvas gradebook export, a Moodle worksheet, or any CSV with ids."""
+
+import re
+import unicodedata
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from .files import read_table
+from .ids import normalize
+
+NAMES = ("fullname", "name", "studentname", "student")
+FIRST_NAMES = ("firstname", "givenname")
+LAST_NAMES = ("lastname", "surname", "familyname")
+NUMBERS = ("sisuserid", "studentid", "idnumber", "studentnumber", "id", "userid", "otherid")
+LOGINS = ("sisloginid", "loginid", "login", "username", "netid")
+EMAILS = ("email", "emailaddress")
+ID_COLUMNS = (*NUMBERS, *LOGINS, *EMAILS, "identifier")
+
+
+@dataclass
+class Person:
+    """What is known of one student.
+
+    `ids` are those that students know as theirs. `numbers` are internal to Canvas or Moodle.
+    """
+
+    name: str
+    ids: list[str] = field(default_factory=list)
+    numbers: dict[str, str] = field(default_factory=dict)
+    student_number: str = ""
+    login: str = ""
+    section: str = ""
+
+
+def read_roster(path: Path) -> list[Person]:
+    """Return the students listed, or raise a ValueError that names the line at fault."""
+    expected = "a column called ID, Student ID, ID number, Username, Email or Identifier"
+    rows = read_table(path, lambda header: any(name in ID_COLUMNS for name in header), expected)
+    people: list[Person] = []
+    seen: dict[tuple[str, str], tuple[int, Person]] = {}
+    for line, row in rows.items():
+        person = _person(row)
+        ids = {(column, normalize(row[column])) for column in ID_COLUMNS if row.get(column)}
+        if not ids:
+            if person.name.casefold() in ("", "points possible"):  # rows that Canvas adds
+                continue
+            raise ValueError(f"{path}, line {line}: {person.name} has no id.")
+        for _, value in ids:
+            if re.fullmatch(r"\d([.,]\d+)?e\+\d+", value):
+                raise ValueError(
+                    f"{path}, line {line}: a spreadsheet has rounded the id {value}. "
+                    "Export the roster again, or format that column as text."
+                )
+        clash = min(ids & seen.keys(), default=None)
+        if clash is None:
+            people.append(person)
+            seen |= dict.fromkeys(ids, (line, person))
+        elif (seen[clash][1].name, seen[clash][1].ids) != (person.name, person.ids):
+            raise ValueError(f"{path}: lines {seen[clash][0]} and {line} share the id {clash[1]}.")
+    if not people:
+        raise ValueError(f"{path} lists no students.")
+    return people
+
+
+def name_forms(name: str) -> set[str]:
+    """Return the name's letters without accents, starting from each of its words.
+
+    "José de la Cruz", "de la Cruz, José" and Canvas's "delacruzjose" then have a form in common.
+    """
+    plain = "".join(c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c))
+    words = re.findall(r"[^\W_]+", plain.casefold())
+    return {"".join(words[start:] + words[:start]) for start in range(len(words))}
+
+
+def _person(row: dict[str, str]) -> Person:
+    def first(columns: tuple[str, ...]) -> str:
+        return next((" ".join(row[column].split()) for column in columns if row.get(column)), "")
+
+    numbers = {}
+    if "id" in row and ("sisuserid" in row or "sisloginid" in row):
+        numbers["canvas"] = row["id"]
+        row = row | {"id": ""}
+    if participant := re.search(r"\d+$", row.get("identifier", "")):
+        numbers["moodle"] = participant[0]
+    ids = [normalize(row[column]) for column in (*LOGINS, *NUMBERS, *EMAILS) if row.get(column)]
+    name = first(NAMES) or ", ".join(filter(None, [first(LAST_NAMES), first(FIRST_NAMES)]))
+    login = first((*LOGINS, *EMAILS))
+    return Person(name, ids, numbers, first(NUMBERS), login, first(("section",)))

@@ -1,0 +1,208 @@
+"""Places to run a notebook: a bubblewrap sandbox, or a plain process with the user's rights."""
+
+import os
+import shutil
+import signal
+import site
+import socket
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+from .limits import Limits
+
+SCRATCH = "/scratch"
+READY, DONE, TOO_BIG = b"r", b"d", b"m"
+PACKAGE = Path(__file__).resolve().parents[1]
+ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
+
+
+@dataclass
+class Session:
+    """The two pipes to a fresh runner. `stop` ends it, and may be called from another thread."""
+
+    requests: IO[bytes]
+    replies: IO[bytes]
+    stop: Callable[[], None]
+    too_big: bool = False  # known once the session has ended
+
+
+class Unconfined:
+    """Runs each notebook in a new process, in `folder` or else in an empty temporary one."""
+
+    def __init__(self, folder: Path | None = None) -> None:
+        self.folder = folder
+        self.process: subprocess.Popen[bytes] | None = None
+        self.cancelled = False
+
+    @contextmanager
+    def session(self) -> Iterator[Session]:
+        if self.cancelled:
+            raise InterruptedError
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+            self.process = process = subprocess.Popen(
+                [sys.executable, "-P", "-m", "likelihood_lab.homework.runner"],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                cwd=self.folder or scratch,
+                env=os.environ | ONE_THREAD,
+                start_new_session=True,
+            )
+            assert process.stdin and process.stdout
+            with suppress(BrokenPipeError), process:
+                try:
+                    yield Session(process.stdin, process.stdout, self.close)
+                finally:
+                    self.close()
+
+    def cancel(self) -> None:
+        """End the running notebook from another thread, and start no more."""
+        self.cancelled = True
+        self.close()
+
+    def close(self) -> None:
+        if self.process is None or self.process.returncode is not None:
+            return
+        if sys.platform == "win32":
+            self.process.kill()
+        else:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(self.process.pid, signal.SIGKILL)
+
+
+class Sandbox:
+    """Runs notebooks one after another under bubblewrap, each in a fork of one warm process.
+
+    They see Python, its libraries and an empty folder. `private` paths stay hidden even when they
+    lie among the libraries.
+    """
+
+    def __init__(self, limits: Limits, private: Sequence[Path]) -> None:
+        self.limits = limits
+        self.private = private
+        self.process: subprocess.Popen[bytes] | None = None
+        self.cancelled = False
+
+    @contextmanager
+    def session(self) -> Iterator[Session]:
+        if self.cancelled:
+            raise InterruptedError
+        if self.process is None or self.control.recv(1) != READY:
+            self._start()
+        ours, theirs = socket.socketpair()
+        with theirs:
+            socket.send_fds(self.control, [READY], [theirs.fileno()])
+        with ours, ours.makefile("rb") as replies, suppress(BrokenPipeError):  # noqa: SIM117
+            with ours.makefile("wb") as requests:
+                session = Session(requests, replies, lambda: ours.shutdown(socket.SHUT_RDWR))
+                try:
+                    yield session
+                finally:
+                    with suppress(OSError):
+                        self.control.send(DONE)
+                        session.too_big = self.control.recv(1) == TOO_BIG
+
+    def cancel(self) -> None:
+        """End the running notebook from another thread, and start no more."""
+        self.cancelled = True
+        if process := self.process:
+            process.kill()
+
+    def close(self) -> None:
+        if self.process is not None:
+            self.process.kill()
+            self.process.wait()
+            self.control.close()
+            self.process = None
+
+    def _start(self) -> None:
+        self.close()
+        self.control, theirs = socket.socketpair()
+        program = ["-m", "likelihood_lab.homework.supervisor", str(self.limits.megabytes)]
+        with tempfile.TemporaryFile() as errors:
+            with theirs:
+                self.process = subprocess.Popen(
+                    [*_bubblewrap(self.private), sys.executable, "-P", *program],
+                    stdin=theirs.fileno(),
+                    stdout=subprocess.DEVNULL,
+                    stderr=errors,
+                    env=_environment(),
+                    start_new_session=True,
+                )
+            if self.control.recv(1) != READY:
+                self.close()
+                errors.seek(0)
+                cause = errors.read().decode(errors="replace").strip().rpartition("\n")[2]
+                raise OSError(f"The sandbox did not start: {cause}")
+
+
+Place = Sandbox | Unconfined
+
+
+def why_unavailable() -> str | None:
+    """Return the reason that code cannot be confined on this machine, or None if it can."""
+    if sys.platform != "linux":
+        return "bubblewrap runs only on Linux"
+    if shutil.which("bwrap") is None:
+        return "bubblewrap (the bwrap command) is not installed"
+    command = [*_bubblewrap([]), sys.executable, "-c", ""]
+    trial = subprocess.run(command, env=_environment(), capture_output=True, text=True)
+    return f"bubblewrap fails here ({trial.stderr.strip()})" if trial.returncode else None
+
+
+def _environment() -> dict[str, str]:
+    return ONE_THREAD | {
+        "PATH": f"{Path(sys.executable).parent}:/usr/bin:/bin",
+        "PYTHONPATH": os.pathsep.join(map(str, [PACKAGE.parent, *_library_folders()])),
+        "HOME": SCRATCH,
+        "TMPDIR": SCRATCH,
+        "LANG": "C.UTF-8",
+    }
+
+
+def _library_folders() -> list[Path]:
+    folders = [*site.getsitepackages(), site.getusersitepackages()]
+    return [Path(folder) for folder in folders if folder in sys.path]
+
+
+def _bubblewrap(private: Sequence[Path]) -> list[str]:
+    """Return the command, up to the program that it is to confine."""
+    bwrap = shutil.which("bwrap") or "bwrap"
+    command = [bwrap, "--unshare-all", "--unshare-user", "--cap-drop", "ALL", "--as-pid-1"]
+    command += ["--die-with-parent", "--new-session", "--hostname", "sandbox"]
+    if b"--disable-userns" in subprocess.run([bwrap, "--help"], capture_output=True).stdout:
+        command += ["--disable-userns"]  # since bubblewrap 0.8
+
+    prefixes = ("/", "/usr", sys.base_prefix, sys.prefix)
+    parts = ("bin", "lib", "lib64", "pyvenv.cfg")
+    wanted = [Path(prefix, part) for prefix in prefixes for part in parts]
+    wanted += [Path("/etc/ld.so.cache"), Path("/etc/alternatives"), PACKAGE, *_library_folders()]
+    # A virtual environment's python is a link, perhaps to another link outside these folders.
+    program = Path(sys.executable)
+    while program.is_symlink():
+        program = Path(os.path.normpath(program.parent / program.readlink()))
+        if not any(program.is_relative_to(path) for path in wanted):
+            wanted.append(program)
+    visible = [path for path in dict.fromkeys(wanted) if path.exists()]
+    for path in visible:
+        command += ["--ro-bind", str(path), str(path)]
+    for secret in (path.resolve() for path in private if path.exists()):
+        for path in visible:
+            if secret.is_relative_to(path.resolve()):
+                inside = str(path / secret.relative_to(path.resolve()))
+                if secret.is_dir():
+                    command += ["--tmpfs", inside, "--remount-ro", inside]
+                else:
+                    command += ["--ro-bind", os.devnull, inside]
+
+    command += ["--proc", "/proc", "--dev", "/dev", "--tmpfs", SCRATCH, "--chdir", SCRATCH]
+    if not any(path.is_relative_to("/tmp") for path in visible):
+        command += ["--symlink", SCRATCH, "/tmp"]
+    for folder in ("/proc", "/dev", "/"):
+        command += ["--remount-ro", folder]
+    return command
