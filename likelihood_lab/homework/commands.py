@@ -5,7 +5,9 @@ Each imports what it needs when it runs, so a student's `check` works without nb
 
 import argparse
 import importlib.util
+import io
 import os
+import sys
 from pathlib import Path
 
 from .limits import Limits
@@ -90,6 +92,12 @@ def _require_extra() -> None:
             )
 
 
+def _print_any_letter() -> None:
+    """Keep a name or symbol that the terminal cannot show from stopping the command."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+
+
 def _new(args: argparse.Namespace) -> int:
     from .template import write_template
 
@@ -109,6 +117,7 @@ def _release(args: argparse.Namespace) -> int:
 def _check(args: argparse.Namespace) -> int:
     from .readiness import find_problems
 
+    _print_any_letter()
     problems = find_problems(args.notebook, Limits(args.timeout, args.memory))
     for problem in problems:
         print(f"- {problem}")
@@ -123,6 +132,7 @@ def _grade(args: argparse.Namespace) -> int:
     _require_extra()
     from .grade import grade_class
 
+    _print_any_letter()
     try:
         grade_class(
             args.name,

@@ -54,7 +54,7 @@ def grade_class(
             if rerun or grader.stored(student, merge(file.read(), assignment)) is None
         ]
         done = len(chosen) - len(queue)
-        print(f"{name}: {len(chosen)} notebooks, {done} of them already run.", flush=True)
+        print(f"{name}: {len(chosen)} to grade, {done} of them already run.", flush=True)
         for count, student in enumerate(grader.run(queue, jobs), done + 1):
             print(f"[{count}/{len(chosen)}] {reports.printable(student.person.name)}", flush=True)
         _report(students, files, grader, out)

@@ -82,4 +82,6 @@ def _math(latex: str, display: str) -> str:
     for element in root.iter():
         element.text = html.unescape(element.text or "")
         element.attrib = {k: v for k, v in element.attrib.items() if k in MATH_ATTRIBUTES}
+        if element.tag == "mi" and len(element.text) > 1:
+            element.set("class", "function")  # browsers leave no space around log and exp
     return tostring(root, encoding="unicode", short_empty_elements=False)

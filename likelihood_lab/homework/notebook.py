@@ -29,6 +29,7 @@ class Cell:
     is_answer: bool = False
     points: float | None = None
     is_task: bool = False
+    is_folded: bool = False
     attachments: dict[str, Any] = field(default_factory=dict)
 
     @property
@@ -98,7 +99,8 @@ def parse(content: bytes) -> Notebook:
 
 
 def _cell(cell: dict[str, Any]) -> Cell:
-    role = cell.get("metadata", {}).get("nbgrader", {})
+    metadata = cell.get("metadata", {})
+    role = metadata.get("nbgrader", {})
     return Cell(
         kind=str(cell["cell_type"]),
         source="".join(cell["source"]).encode(errors="replace").decode(),
@@ -106,5 +108,6 @@ def _cell(cell: dict[str, Any]) -> Cell:
         is_answer=bool(role.get("solution")),
         points=float(role.get("points", 0)) if role.get("grade") or role.get("task") else None,
         is_task=bool(role.get("task")),
+        is_folded=bool(metadata.get("jupyter", {}).get("source_hidden")),
         attachments={**(cell.get("attachments") or {})},
     )

@@ -24,6 +24,7 @@ pre { white-space: pre-wrap; overflow-wrap: anywhere; padding: .6rem; margin: .4
 img { max-width: 100% }
 math { font-size: 1.1em }
 math[display=block] { margin: .8rem 0 }
+.function { margin: 0 .15em }
 .code { background: #f4f4f4 }
 .problem { background: #fdeee4 }
 .answer { border-left: 4px solid #0072b2; padding-left: .8rem; margin: .8rem 0 }
@@ -53,7 +54,8 @@ def write_feedback(
         body.append(f"<tr><td>{link}</td><td>{earned(question)}</td><td>{comment}</td></tr>")
     body.append("</table>")
     for cell, result in zip(work.visible, outcome.results, strict=True) if work and outcome else ():
-        content = cell_html(cell) + preformatted(result.text + " [cut]" * result.cut, "output")
+        content = "" if cell.is_folded else cell_html(cell)
+        content += preformatted(result.text + " [cut]" * result.cut, "output")
         content += "".join(map(picture, result.pictures))
         if result.problem:
             content += preformatted(f"This cell {result.problem}", "problem")

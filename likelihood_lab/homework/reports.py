@@ -27,7 +27,7 @@ class Grade:
 
     @property
     def is_pending(self) -> bool:
-        return None in self.points.values()
+        return None in self.points.values() or self.student.in_doubt
 
     @property
     def notes(self) -> str:

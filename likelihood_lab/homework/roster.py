@@ -39,10 +39,13 @@ def read_roster(path: Path) -> list[Person]:
     people: list[Person] = []
     seen: dict[tuple[str, str], tuple[int, Person]] = {}
     for line, row in rows.items():
+        row |= {column: _as_typed(row[column]) for column in ID_COLUMNS if column in row}
         person = _person(row)
         ids = {(column, normalize(row[column])) for column in ID_COLUMNS if row.get(column)}
+        if person.name.casefold() == "total":
+            continue
         if not ids:
-            if person.name.casefold() in ("", "points possible"):  # rows that Canvas adds
+            if not person.name or "canvas" in person.numbers:  # such as "Points Possible"
                 continue
             raise ValueError(f"{path}, line {line}: {person.name} has no id.")
         for _, value in ids:
@@ -72,13 +75,22 @@ def name_forms(name: str) -> set[str]:
     return {"".join(words[start:] + words[:start]) for start in range(len(words))}
 
 
+def _as_typed(id: str) -> str:
+    """Undo what spreadsheets do to an id: 12.0, 1,234,567, or a sign for a missing value."""
+    if re.fullmatch(r"(?i)nan|-+|n/a|#.*", id):
+        return ""
+    if re.fullmatch(r"\d{1,3}([,.'\s]\d{3})+", id):
+        return re.sub(r"\D", "", id)
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", id)
+
+
 def _person(row: dict[str, str]) -> Person:
     def first(columns: tuple[str, ...]) -> str:
         return next((" ".join(row[column].split()) for column in columns if row.get(column)), "")
 
     numbers = {}
     if "id" in row and ("sisuserid" in row or "sisloginid" in row):
-        numbers["canvas"] = row["id"]
+        numbers["canvas"] = normalize(row["id"])
         row = row | {"id": ""}
     if participant := re.search(r"\d+$", row.get("identifier", "")):
         numbers["moodle"] = participant[0]

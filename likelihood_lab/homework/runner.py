@@ -118,7 +118,7 @@ def serve(shell: Shell, requests: IO[bytes], replies: IO[bytes]) -> None:
 def _run(shell: Shell, code: str) -> dict[str, Any]:
     OUTPUT.reset()
     with redirect_stdout(OUTPUT), redirect_stderr(OUTPUT):  # type: ignore[type-var]
-        result = shell.run_cell(code)
+        result = shell.run_cell(code, store_history=True)  # or a final ; would hide nothing
     error, value = result.error_before_exec or result.error_in_exec, result.result
     is_number = isinstance(value, Real) and not isinstance(value, bool)
     return {

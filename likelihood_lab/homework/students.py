@@ -18,6 +18,7 @@ class Student:
     submission: Submission | None
     on_roster: bool = False
     notes: list[str] = field(default_factory=list)
+    in_doubt: bool = False  # nothing handed in, but some submission has no known owner
     data_id: str = ""  # whose data the tests use
     disputed_id: str = ""  # a typed id that may or may not be theirs
 
@@ -49,11 +50,13 @@ def enrol(submissions: list[Submission], roster: list[Person]) -> list[Student]:
         notes = ["Not on the roster."] if roster and place is None else []
         students.append(Student(submission.key, person, submission, place is not None, notes))
     matched = set(matches.values())
+    in_doubt = len(matches) < len(submissions)
+    note = "No submission" + (", unless it is one that is not on the roster." if in_doubt else ".")
     for place, person in enumerate(roster):
         if place not in matched:
             label = [*person.ids, *person.numbers.values(), str(place)][0]
             person = replace(person, name=person.name or label)
-            students.append(Student(f"roster-{label}", person, None, True, ["No submission."]))
+            students.append(Student(f"roster-{label}", person, None, True, [note], in_doubt))
     return sorted(students, key=lambda student: (student.person.name.casefold(), student.key))
 
 

@@ -79,7 +79,7 @@ def _watch(control: socket.socket, megabytes: int) -> bytes:
                 pass
         others = [name for name in os.listdir("/proc") if name.isdigit() and name != "1"]
         used = shutil.disk_usage(SCRATCH).used + sum(map(_own_memory, others))
-        if len(others) > PROCESSES or used > (megabytes + 200) * MEGABYTE:
+        if len(others) > PROCESSES or used > megabytes * MEGABYTE + _own_memory("1"):
             verdict = TOO_BIG
             _end_others()
     control.recv(1)
