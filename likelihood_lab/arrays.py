@@ -1,0 +1,63 @@
+"""Small array tools shared by models and inference.
+
+A batch runs along the last axis: k parameters for B samples have shape (k, B), and their
+information matrices have shape (k, k, B).
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+def quietly() -> np.errstate:
+    """Silence NumPy in code that meets infinities on purpose and checks for them itself."""
+    return np.errstate(all="ignore")
+
+
+def diagonal(matrices: Array) -> Array:
+    """The (k, B) diagonals of (k, k, B) matrices, as a view that can be written to."""
+    return np.einsum("iib->ib", matrices)
+
+
+def solve(matrices: Array, right: Array) -> tuple[Array, Array]:
+    """Solve (k, k, B) symmetric systems for (k, m, B) right-hand sides, by elimination.
+
+    Also gives the (k, B) pivots, which are all positive just when a matrix is positive definite.
+    """
+    k = len(matrices)
+    table = np.concatenate([matrices, right], axis=1)
+    pivots = np.empty((k, table.shape[-1]))
+    for j in range(k):
+        pivots[j] = table[j, j]
+        row = table[j, j:] / pivots[j]
+        if k > 1:
+            table[:, j:] -= table[:, j, None] * row
+        table[j, j:] = row
+    return table[:, k:], pivots
+
+
+def inverse(matrices: Array) -> Array:
+    """Invert (k, k, B) matrices; NaN where one is not positive definite to working precision."""
+    k, _, count = matrices.shape
+    result, pivots = solve(matrices, np.eye(k)[:, :, None].repeat(count, axis=2))
+    definite = (pivots > 1e-13 * np.abs(diagonal(matrices))).all(axis=0)
+    return np.where(definite, result, np.nan)
+
+
+def without(matrices: Array, removed: Array) -> Array:
+    """Put the identity's rows and columns in place of those that the (k, B) mask marks."""
+    identity = np.eye(len(matrices))[:, :, None]
+    return np.where(removed[:, None] | removed[None], identity, matrices)
+
+
+def product(left: Array, right: Array) -> Array:
+    """Multiply two batches of matrices."""
+    return np.einsum("ijb,jkb->ikb", left, right)
+
+
+def unpack(packed: Array, k: int) -> tuple[Array, Array, Array]:
+    """Split 1 + k + k² stacked rows into a value, its gradient and its Hessian."""
+    return packed[0], packed[1 : k + 1], packed[k + 1 :].reshape(k, k, *packed.shape[1:])

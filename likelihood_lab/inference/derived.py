@@ -1,0 +1,273 @@
+"""A function of the parameters. By invariance, its MLE is its value at the parameters' MLE."""
+
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Array, quietly, unpack
+from ..errors import ModelError, NotRegularError
+from ..models.density import Density, FormulaDensity
+from ..models.numerical import FunctionDensity
+from ..models.parse import parse
+from .contour import Contour
+from .covariance import KINDS, choose, covariance, covariance_at
+from .hypothesis import percentile_p
+from .intervals import critical_root, intervals, normal_quantile, pieces
+from .maximise import Maxima
+from .resampling import DEFAULT_REPS, bootstrap, usable
+from .results import ALTERNATIVES, Interval, TestResult, chi_squared_p, figures
+from .statistics import METHODS, default_information, inflation, require_smooth_theory
+
+
+def percentile_interval(
+    maxima: Maxima,
+    quantity: Callable[[Array], Array],
+    level: float,
+    method: str,
+    reps: int | None,
+    seed: Any,
+) -> Interval:
+    """The middle `level` of the bootstrap replicates."""
+    normal_quantile(level)
+    tail = (1 - level) / 2
+    replicates, note = usable(
+        bootstrap(maxima, quantity, method, DEFAULT_REPS if reps is None else reps, seed), tail
+    )
+    return Interval(np.quantile(replicates, [tail, 1 - tail]), note)
+
+
+def _by_name(function: Callable[..., Any], maxima: Maxima) -> Callable[..., Array]:
+    """Call a user's function with the parameters it names, in order, or in one mapping."""
+    model = maxima.objective.model
+    wanted = inspect.signature(function).parameters
+    takes_all = any(p.kind is p.VAR_KEYWORD for p in wanted.values())
+    required = [
+        n for n, p in wanted.items() if p.default is p.empty and p.kind is not p.VAR_KEYWORD
+    ]
+
+    def call(*theta: float) -> Any:
+        values = model.known | dict(zip(model.parameters, theta, strict=True))
+        if set(required) <= values.keys():
+            return function(**{n: v for n, v in values.items() if takes_all or n in wanted})
+        return function(*theta) if len(required) == len(theta) else function(values)
+
+    def guarded(*theta: float) -> Any:
+        try:
+            return call(*theta)
+        except (ValueError, ArithmeticError):
+            return np.nan
+
+    try:
+        float(call(*maxima.theta[:, 0]))
+    except Exception as error:
+        raise ModelError(
+            f"The function must take parameters from {', '.join(model.parameters)} and return one "
+            f"number. Calling it gave {type(error).__name__}: {error}"
+        ) from error
+    return np.vectorize(guarded, otypes=[float])
+
+
+class Derived:
+    """ψ = g(θ): its `estimate`, standard error by the delta method, intervals and tests."""
+
+    def __init__(self, maxima: Maxima, quantity: str | Callable[..., Any], information: str | None):
+        self._maxima, self._information = maxima, information
+        objective, self._unit = maxima.objective, 1.0
+        model = objective.model
+        self.name = quantity if isinstance(quantity, str) else "the derived quantity"
+        with quietly():
+            if callable(quantity):
+                function = _by_name(quantity, maxima)
+                # Finite differences size their steps for a quantity whose standard error is 1.
+                nearby = (
+                    maxima.theta
+                    + np.diag(
+                        np.nan_to_num(np.sqrt(covariance(maxima, "observed")[..., 0].diagonal()))
+                    )
+                    / 100
+                )
+                self._unit = (
+                    100
+                    * float(
+                        np.nanmax(np.abs(function(*nearby) - function(*maxima.theta)), initial=0)
+                    )
+                    or 1.0
+                )
+                self._g: Density = FunctionDensity(
+                    lambda x, *theta: function(*theta) / self._unit, objective.ranges
+                )
+            else:
+                self._g = FormulaDensity(
+                    parse(quantity, model.ranges), ("x",), model.parameters, model.known
+                )
+            self.estimate = float(self._value(maxima.theta)[0])
+        if np.isnan(self.estimate):
+            raise ModelError(f"At the estimate, {self.name} is undefined.")
+
+    def _value(self, theta: Array) -> Array:
+        return self._unit * self._g.log(np.zeros(1), list(theta))
+
+    def _derivatives(self, theta: Array) -> Array:
+        parts = self._g.derivatives(np.zeros((1, 1)), theta[:, :, None], None)
+        return (
+            self._unit * np.array([part + np.zeros((theta.shape[1], 1)) for part in parts])[..., 0]
+        )
+
+    def _gradient(self) -> Array:
+        return unpack(self._derivatives(self._maxima.theta), self._maxima.objective.k)[1][:, 0]
+
+    def se(self, information: str | None = None) -> float:
+        """√(∇gᵀ · cov · ∇g). It is NaN if g involves a parameter on the boundary."""
+        with quietly():
+            matrix = covariance(self._maxima, information or self._information or "observed")[
+                ..., 0
+            ]
+            gradient = self._gradient()
+            if not gradient.any():
+                raise NotRegularError(
+                    f"The delta method fails: {self.name} has zero slope at the estimate."
+                )
+            used = gradient != 0
+            return float(np.sqrt(gradient[used] @ matrix[np.ix_(used, used)] @ gradient[used]))
+
+    def _wald_error(self, kind: str) -> float:
+        error = self.se(kind)
+        if np.isnan(error):
+            raise NotRegularError(
+                "The Wald method needs a standard error, and on the boundary there is none."
+            )
+        return error
+
+    def _contour(self, method: str, kind: str) -> Contour:
+        maxima, objective = self._maxima, self._maxima.objective
+        objective.model.require_regular("Profiling a function of the parameters")
+        factor = inflation(
+            maxima, self._gradient(), kind if method == "likelihood" else "observed"
+        )[0]
+
+        def root(theta: Array, height: Array) -> Array:
+            rows = np.zeros(len(height), int)
+            if method == "likelihood":
+                return np.sqrt(np.maximum(2 * (maxima.value[0] - height), 0) / factor)
+            if kind == "sandwich":
+                raise NotRegularError('With the sandwich, use method="wald" or "likelihood" here.')
+            held = objective.on_boundary(theta, rows)
+            matrix = covariance_at(objective, theta, rows, kind, held, bool(objective.model.kinks))
+            score = objective.derivatives(theta, rows)[1 : objective.k + 1]
+            return np.sqrt(np.einsum("ib,ijb,jb->b", score, matrix, score))
+
+        return Contour(maxima, self._value, self._derivatives, root)
+
+    def interval(
+        self,
+        level: float = 0.95,
+        method: str = "likelihood",
+        *,
+        information: str | None = None,
+        seed: Any = None,
+        reps: int | None = None,
+    ) -> Interval:
+        """A confidence interval, with the options of `Fit.interval`."""
+        choose(method, METHODS, "method")
+        maxima = self._maxima
+        with quietly():
+            require_smooth_theory(maxima, method)
+            kind = default_information(maxima, method, information or self._information)
+            choose(kind, KINDS, "information")
+            if "bootstrap" in method:
+                return percentile_interval(maxima, self._value, level, method, reps, seed)
+            if method == "wald":
+                return Interval(
+                    self.estimate
+                    + np.array([-1, 1]) * normal_quantile(level) * self._wald_error(kind)
+                )
+            if maxima.objective.k > 1:
+                ends = self._contour(method, kind).extent(
+                    normal_quantile(level), method == "likelihood"
+                )
+                return Interval(ends)
+            critical, note = critical_root(maxima, 0, level, seed, reps)
+            ends = intervals(maxima, 0, critical, method, kind)[:, 0]
+            if np.isnan(ends).any():
+                raise NotRegularError(
+                    f"The parameter has no {method} interval, so {self.name} has none."
+                )
+            stretches = (
+                pieces(maxima, 0, ends, critical, kind) if method == "likelihood" else [ends]
+            )
+            images = sorted(self._image(*stretch) for stretch in stretches)
+            separate = all(a[1] < b[0] for a, b in zip(images, images[1:], strict=False))
+            return Interval(
+                (images[0][0], max(high for _, high in images)), note, images if separate else ()
+            )
+
+    def _image(self, low: float, high: float) -> tuple[float, float]:
+        """The least and greatest value of g on an interval of its one parameter."""
+        extremes = []
+        for sign in (-1, 1):
+            grid = np.linspace(max(low, -1e300), min(high, 1e300), 401)
+            if np.isinf(high - low):
+                reach = np.geomspace(1e-15, 1e15, 400) * max(abs(self._maxima.theta[0, 0]), 1e-100)
+                grid = np.clip(
+                    self._maxima.theta[0, 0] + np.r_[-np.inf, -reach[::-1], reach, np.inf],
+                    low,
+                    high,
+                )
+            tops = []
+            for _ in range(8):
+                values = np.nan_to_num(
+                    sign * self._value(grid[None]), nan=-np.inf, posinf=np.inf, neginf=-np.inf
+                )
+                best = int(values.argmax())
+                tops.append(values[best])
+                around = grid[[max(best - 1, 0), min(best + 1, len(grid) - 1)]]
+                grid = np.linspace(*around, 41) if np.isfinite(around).all() else grid
+            pole = max(tops) - tops[0] > 1e3 * (abs(tops[0]) + abs(self.estimate))
+            extremes.append(sign * (np.inf if pole else float(max(tops))))
+        return extremes[0], extremes[1]
+
+    def test(
+        self,
+        value: float,
+        *,
+        method: str = "likelihood",
+        alternative: str = "two-sided",
+        information: str | None = None,
+        seed: Any = None,
+        reps: int | None = None,
+    ) -> TestResult:
+        """Test that the quantity equals `value`, by "likelihood", "wald", "score" or "bootstrap"."""
+        choose(method, METHODS[:4], "method")
+        choose(alternative, ALTERNATIVES, "alternative")
+        maxima, note = self._maxima, ""
+        with quietly():
+            require_smooth_theory(maxima, method)
+            kind = default_information(maxima, method, information or self._information)
+            if method == "bootstrap":
+                replicates, note = usable(
+                    bootstrap(maxima, self._value, method, reps or DEFAULT_REPS, seed), 0.02
+                )
+                z = (self.estimate - value) / float(replicates.std())
+                p_value = percentile_p(replicates, value, alternative)
+            else:
+                size = (
+                    abs(self.estimate - value) / self._wald_error(kind)
+                    if method == "wald"
+                    else self._contour(method, kind).root_at(value)
+                )
+                z = float(np.copysign(size, self.estimate - value))
+                p_value = chi_squared_p(z * z, 1, z, alternative)
+        used = kind if method in ("wald", "score") or kind == "sandwich" else None
+        return TestResult(
+            f"{self.name} = {value:.6g}", method, z * z, 1, p_value, z, alternative, used, note
+        )
+
+    def __repr__(self) -> str:
+        try:
+            error = self.se()
+        except NotRegularError:
+            error = np.nan
+        spread = f"standard error {figures(error)}" if error > 0 else "no standard error"
+        return f"{self.name}: estimate {figures(self.estimate, error)}, {spread}"

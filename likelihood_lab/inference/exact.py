@@ -1,0 +1,102 @@
+"""Exact coverage for discrete models: add up the probabilities of the samples that cover."""
+
+import math
+from itertools import combinations_with_replacement
+from typing import Any
+
+import numpy as np
+import sympy
+from scipy import special
+
+from ..arrays import Array, quietly
+from ..errors import ModelError
+from ..models.model import Model, Values, whole_number
+from .covariance import choose
+from .intervals import critical_root, intervals
+from .maximise import maximise
+from .objective import Objective
+from .statistics import METHODS, default_information
+
+MAX_OUTCOMES = 200_000
+NEGLIGIBLE = 1e-14
+
+
+def exact_coverage(
+    model: Model,
+    truth: Values,
+    n: int = 1,
+    name: str | None = None,
+    level: float = 0.95,
+    method: str = "likelihood",
+    *,
+    information: str | None = None,
+) -> Any:
+    """The probability that the interval holds the truth. A sample with no interval is a miss.
+
+    The values in `truth` may be arrays, which gives a whole coverage curve at once.
+    """
+    choose(method, METHODS[:3], "method")
+    if not model.discrete or model.columns != ("x",):
+        raise ModelError(
+            "Exact coverage adds up over single counts. For other models, use ll.study."
+        )
+    n, j = whole_number(n, "n"), model.index(name)
+    grid = np.array(np.broadcast_arrays(*model.read_values(truth, {}, arrays=True).values()))
+    theta = grid.reshape(len(grid), -1)
+    with quietly():
+        x = _possible_values(model, theta)
+        log_p = model.log_density(x, dict(zip(model.parameters, theta[:, :, None], strict=True)))
+        family = model.exponential_family() if model.expression is not None else None
+        by_sum = family is not None and family.natural_statistic == (sympy.Symbol("x"),)
+        values, counts, probability = (_sums if by_sum and information != "sandwich" else _tables)(
+            x, log_p, n
+        )
+        maxima = maximise(Objective(model, model.batch(values, counts)))
+        kind = default_information(maxima, method, information)
+        low, high = intervals(maxima, j, critical_root(maxima, j, level)[0], method, kind)
+    covers = (low <= theta[j, :, None]) & (theta[j, :, None] <= high)
+    result = (probability * covers).sum(axis=1).reshape(grid.shape[1:])
+    return result if result.ndim else float(result)
+
+
+def _too_many(count: float) -> None:
+    if count > MAX_OUTCOMES:
+        raise ModelError(
+            f"There are more than {MAX_OUTCOMES:,} possible samples to add up. Use ll.study."
+        )
+
+
+def _possible_values(model: Model, theta: Array) -> Array:
+    allowed = model.support.given(model.known)
+    low, high = allowed.low, allowed.high
+    if high - low > 2000:
+        tables = [
+            model.table(dict(zip(model.parameters, column, strict=True))) for column in theta.T
+        ]
+        likely = np.concatenate([table.x[table.probability > NEGLIGIBLE] for table in tables])
+        low, high = likely.min(), likely.max()
+    _too_many(high - low)
+    return np.arange(low, high + 1)
+
+
+def _sums(x: Array, log_p: Array, n: int) -> tuple[Array, Array, Array]:
+    """When the sum is sufficient, one sample stands for all those with the same sum."""
+    width = n * (len(x) - 1) + 1
+    _too_many(width)
+    probability = np.fft.irfft(np.fft.rfft(np.exp(log_p), 2 * width) ** n)[:, :width].clip(0)
+    totals = np.flatnonzero(probability.max(axis=0) > NEGLIGIBLE)
+    each, extra = np.divmod(totals, n)
+    values = x[0] + np.column_stack([each, each + 1])
+    return values, np.column_stack([n - extra, extra]).astype(float), probability[:, totals]
+
+
+def _tables(x: Array, log_p: Array, n: int) -> tuple[Array, Array, Array]:
+    """Every sample, in sorted order, with the multinomial probability of all its orderings."""
+    _too_many(math.comb(len(x) + n - 1, n))
+    chosen = np.array(list(combinations_with_replacement(range(len(x)), n)))
+    repeats = np.ones(chosen.shape)
+    for i in range(1, n):
+        repeats[:, i] += (chosen[:, i] == chosen[:, i - 1]) * repeats[:, i - 1]
+    orderings = special.gammaln(n + 1) - np.log(repeats).sum(axis=1)
+    probability = np.exp(orderings + np.array([row[chosen].sum(axis=1) for row in log_p]))
+    return x[chosen], np.ones(chosen.shape), probability

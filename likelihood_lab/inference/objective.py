@@ -1,0 +1,128 @@
+"""The log likelihood of a batch of samples, and the limits within which it may be climbed."""
+
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Array
+from ..errors import ModelError
+from ..models.batch import Batch
+from ..models.density import Density, Total
+from ..models.model import Model, Values
+
+
+class Objective:
+    """Evaluates sample `rows[i]` at the parameters `theta[:, i]`, less terms with no parameter."""
+
+    def __init__(self, model: Model, batch: Batch) -> None:
+        if not model.parameters:
+            raise ModelError(
+                f"Every parameter of {model!r} is known, so there is none to estimate."
+            )
+        self.model, self.batch, self.k = model, batch, len(model.parameters)
+        self.rows = np.arange(batch.count)
+        self.ranges = [model.ranges[name] for name in model.parameters]
+
+    @cached_property
+    def _parts(self) -> list[tuple[Density, Batch]]:
+        model, batch = self.model, self.batch
+        if batch.censored is None:
+            shorter = model.discrete and model.density.per_observation
+            return [(model.density, batch.tabulated() if shorter else batch)]
+        if model.columns != ("x",):
+            raise ModelError("Only single numbers can be censored, not rows.")
+        parts = [(model.density, ~batch.censored), (model.survival(batch), batch.censored)]
+        return [(d, batch.reweighted(batch.frequencies * mask)) for d, mask in parts if mask.any()]
+
+    @cached_property
+    def _totals(self) -> list[Total]:
+        return [density.total(batch) for density, batch in self._parts]
+
+    @cached_property
+    def constant(self) -> Array:
+        """What to add to `values` to get the whole log likelihood."""
+        return np.sum([density.constant(batch) for density, batch in self._parts], axis=0)
+
+    @cached_property
+    def precision(self) -> float:
+        return max(density.precision for density, _ in self._parts)
+
+    def _sum(self, theta: Array, rows: Array, derivatives: bool) -> Array:
+        result = self._totals[0](theta, rows, derivatives)
+        for total in self._totals[1:]:
+            result += total(theta, rows, derivatives)
+        return result
+
+    def named(self, theta: Array) -> Values:
+        return dict(zip(self.model.parameters, theta, strict=True))
+
+    def values(self, theta: Array, rows: Array) -> Array:
+        """The log likelihood, which is −∞ where the data or the parameters are impossible."""
+        value = self.model.at_limits(lambda at: self._sum(np.asarray(at), rows, False)[0], theta)
+        possible = ~np.isnan(value) & self.model.allows(self.named(theta))
+        if not self.model.regular:
+            low, high = self.limits(rows)
+            possible &= ((low <= theta) & (theta <= high)).all(axis=0)
+        return np.where(possible, value, -np.inf)
+
+    def derivatives(self, theta: Array, rows: Array) -> Array:
+        """Value, gradient and Hessian, stacked as `arrays.unpack` reads them."""
+        result = self._sum(theta, rows, True)
+        if self.has_closed_ends and np.isnan(result).any():
+            inside = self._sum(np.array(self.model.inset(theta, 2.0**-50)), rows, True)
+            result = np.where(np.isnan(result), inside, result)
+            result[0] = self.values(theta, rows)
+        elif self.model.constraints:
+            result[0] = np.where(self.model.allows(self.named(theta)), result[0], -np.inf)
+        return result
+
+    def score_products(self, theta: Array, rows: Array) -> Array:
+        """Σ score · scoreᵀ over the observations: the filling of the sandwich."""
+        result = np.zeros((self.k, self.k, len(rows)))
+        for density, batch in self._parts:
+            chosen = batch.take(rows)
+            scores = density.scores(chosen.x, theta, chosen.weights)
+            result += np.einsum("ibn,jbn->ijb", scores * chosen.frequencies, scores)
+        return result
+
+    @cached_property
+    def has_closed_ends(self) -> bool:
+        return not self.model.regular or any(r.closed_low or r.closed_high for r in self.ranges)
+
+    @cached_property
+    def _limits(self) -> Array:
+        """Low, high, and whether each is closed: (4, k, B), or (4, k, 1) if all samples agree."""
+        model, batch = self.model, self.batch
+        table = np.array([[r.low, r.high, r.closed_low, r.closed_high] for r in self.ranges], float)
+        limits = table.T[:, :, None]
+        if model.regular:
+            return limits
+        limits = limits.repeat(batch.count, axis=2)
+        seen = batch.x if batch.censored is None else np.where(batch.censored, np.inf, batch.x)
+        for j, name in enumerate(model.parameters):
+            allowed = self.ranges[j]
+            low, high = model.support.limits(name, allowed, model.known, seen.min(1), batch.largest)
+            limits[2:, j] = np.maximum(limits[2:, j], [low > allowed.low, high < allowed.high])
+            limits[:2, j] = np.maximum(low, allowed.low), np.minimum(high, allowed.high)
+        return limits
+
+    def limits(self, rows: Array) -> Array:
+        """The lowest and highest value of each parameter that the ranges and the data allow."""
+        return self._limits[:2] if self._limits.shape[2] == 1 else self._limits[:2, :, rows]
+
+    def closed(self, rows: Array) -> Array:
+        """Whether each of the `limits` is itself allowed."""
+        return (self._limits[2:] if self._limits.shape[2] == 1 else self._limits[2:, :, rows]) > 0
+
+    def inside(self, theta: Array, rows: Array) -> Array:
+        (low, high), (closed_low, closed_high) = self.limits(rows), self.closed(rows)
+        above, below = (
+            (theta > low) | closed_low & (theta == low),
+            (theta < high) | closed_high & (theta == high),
+        )
+        return (above & below).all(axis=0)
+
+    def on_boundary(self, theta: Array, rows: Array) -> Array:
+        """Which parameters are at a limit, or take part in a constraint that is tight."""
+        result = (theta == self.limits(rows)).any(axis=0)
+        return result | self.model.on_edge(self.named(theta))

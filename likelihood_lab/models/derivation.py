@@ -1,0 +1,98 @@
+"""A model's calculus, laid out as it would be on the board."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import sympy
+
+from ..errors import ModelError
+from .functions import in_textbook_form
+from .program import with_derivatives
+from .typeset import aligned, latex
+
+if TYPE_CHECKING:
+    from .model import Model
+
+MAX_SIZE = 400  # A formula with more parts than this teaches nothing when printed.
+
+
+def is_small(expression: Any, limit: int = MAX_SIZE) -> bool:
+    """Whether a formula has at most `limit` parts. It stops counting there."""
+    parts = sympy.preorder_traversal(
+        sympy.ImmutableMatrix(expression)
+        if isinstance(expression, sympy.MatrixBase)
+        else expression
+    )
+    return all(count < limit for count, _ in enumerate(parts))
+
+
+@dataclass(frozen=True, repr=False)
+class Derivation:
+    """SymPy formulas for one observation. `information` is None if no closed form was found."""
+
+    model: "Model"
+    log_density: sympy.Expr
+    score: sympy.Matrix
+    hessian: sympy.Matrix
+    information: sympy.Matrix | None
+    notes: tuple[str, ...]
+
+    def _rows(self) -> list[tuple[str, str, Any]]:
+        one = len(self.score) == 1
+        rows = [
+            ("log density", r"l_1 = \log f(x)", self.log_density),
+            ("score", "l_1'" if one else r"\nabla l_1", self.score),
+            ("Hessian", "l_1''" if one else r"\nabla^2 l_1", self.hessian),
+            ("information", "I_1", self.information),
+        ]
+        return [row for row in rows if row[2] is not None]
+
+    def __repr__(self) -> str:
+        def text(formula: Any) -> str:
+            if not is_small(formula):
+                return "too long to show"
+            formula = in_textbook_form(formula)
+            if isinstance(formula, sympy.MatrixBase):
+                formula = formula[0] if len(formula) == 1 else formula.tolist()
+            return str(formula)
+
+        lines = [f"{name}: {text(formula)}" for name, _, formula in self._rows()]
+        return "\n".join([*lines, *self.notes])
+
+    def _repr_latex_(self) -> str:
+        def text(formula: Any) -> str:
+            if not is_small(formula):
+                return r"\text{(too long to show)}"
+            return latex(formula, self.model.symbol)
+
+        rows = [(rf"\text{{{name}:}}\quad {left}", text(f)) for name, left, f in self._rows()]
+        return " ".join([aligned(rows), *self.notes])
+
+
+def derive(model: "Model") -> Derivation:
+    if model.expression is None:
+        raise ModelError(
+            "A model made from a function has no formula to differentiate. "
+            "Write it with Model.from_formula to see its derivation."
+        )
+    k = len(model.parameters)
+    value, *rest = with_derivatives(model.expression, [*map(sympy.Symbol, model.parameters)])
+    information, notes = None, []
+    if not model.regular:
+        notes.append("The support moves with a parameter, so Fisher information does not apply.")
+    else:
+        try:
+            model.require_normalised()
+            information = model.information_formula()
+            if information is None:
+                notes.append(
+                    "Algebra gave no closed form for the information; it is computed numerically."
+                )
+        except ModelError:
+            notes.append("The density does not integrate to 1, so no information is shown.")
+    if model.kinks:
+        notes.append(
+            "The derivatives hold away from the kink, so the information is the score's variance and not the Hessian's mean."
+        )
+    score, hessian = sympy.Matrix(rest[:k]), sympy.Matrix(k, k, rest[k:])
+    return Derivation(model, value, score, hessian, information, tuple(notes))

@@ -1,0 +1,259 @@
+"""Recognise an exponential family: log f(x) = η(θ)·T(x) − c(η) + h(x).
+
+SymPy's `solve`, `simplify` and `integrate` can run for ever, so only bounded algebra is used.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import sympy
+
+from ..arrays import quietly
+from .derivation import is_small
+from .functions import in_textbook_form
+from .program import derivative, evaluate, symbols_in
+from .ranges import from_line
+from .typeset import aligned, latex
+
+if TYPE_CHECKING:
+    from .model import Model
+
+MAX_TERMS = 300
+Terms = dict[sympy.Expr, sympy.Expr]  # A sum of (function of the data) × (its coefficient).
+
+
+@dataclass(frozen=True, repr=False)
+class ExponentialFamily:
+    """log f(x) = natural_parameter · natural_statistic − cumulant + base, in SymPy.
+
+    `cumulant` is written in the model's parameters. `natural_cumulant` is the same function of
+    the symbols `eta`, or None if the natural parameter could not be inverted.
+    """
+
+    model: "Model"
+    natural_statistic: tuple[sympy.Expr, ...]
+    natural_parameter: tuple[sympy.Expr, ...]
+    cumulant: sympy.Expr
+    base: sympy.Expr
+    natural_cumulant: sympy.Expr | None
+
+    @property
+    def eta(self) -> tuple[sympy.Symbol, ...]:
+        return natural_symbols(len(self.natural_statistic))
+
+    @property
+    def curved(self) -> bool:
+        """True if there are more natural statistics than parameters."""
+        return len(self.natural_statistic) > len(self.model.parameters)
+
+    def __repr__(self) -> str:
+        cumulant = f"{self.cumulant}"
+        if self.natural_cumulant is not None:
+            cumulant += f" = {self.natural_cumulant}"
+        return (
+            f"natural statistic: {', '.join(map(str, self.natural_statistic))}\n"
+            f"natural parameter: {', '.join(map(str, self.natural_parameter))}\n"
+            f"cumulant: {cumulant}" + "\nThe family is curved." * self.curved
+        )
+
+    def _repr_latex_(self) -> str:
+        def text(*formulas: sympy.Expr) -> str:
+            joined = r",\ \ ".join(latex(formula, self.model.symbol) for formula in formulas)
+            return joined if len(formulas) == 1 else rf"\left({joined}\right)"
+
+        forms = [form for form in (self.cumulant, self.natural_cumulant) if form is not None]
+        rows = [
+            (r"\text{natural statistic:}\quad T(x)", text(*self.natural_statistic)),
+            (r"\text{natural parameter:}\quad \eta", text(*self.natural_parameter)),
+            (r"\text{cumulant:}\quad c", " = ".join(map(text, forms))),
+        ]
+        return aligned(rows) + " The family is curved." * self.curved
+
+
+def natural_symbols(count: int) -> tuple[sympy.Symbol, ...]:
+    return tuple(sympy.Symbol(f"eta{j + 1}" if count > 1 else "eta") for j in range(count))
+
+
+def _terms(u: sympy.Expr, data: frozenset[Any], unknown: frozenset[Any]) -> Terms | None:
+    """Multiply out until data and parameters are separate factors; None if they never are."""
+    if not symbols_in(u) & data:
+        return {sympy.S.One: u}
+    factors: Sequence[sympy.Expr] = ()
+    if u.is_Add or u.is_Mul:
+        factors = u.args
+    elif u.is_Pow and u.exp.is_Integer and 1 < u.exp <= 8:
+        factors = [u.base] * int(u.exp)
+    elif not symbols_in(u) & unknown:
+        return {u: sympy.S.One}
+    elif u.is_Pow and u.base.is_Mul and not symbols_in(u.exp) & (unknown | data):
+        factors = [factor**u.exp for factor in u.base.args]
+    elif isinstance(u, sympy.exp):
+        inner = _terms(u.args[0], data, unknown)
+        if inner and len(inner) > 1:
+            factors = [sympy.exp(statistic * weight) for statistic, weight in inner.items()]
+    result: Terms = {} if u.is_Add else {sympy.S.One: sympy.S.One}
+    for factor in factors:
+        part = _terms(factor, data, unknown)
+        if part is None or len(part) * len(result) > MAX_TERMS:
+            return None
+        pairs = list(part.items())
+        if not u.is_Add:
+            pairs = [(s * t, a * b) for s, a in result.items() for t, b in pairs]
+            result = {}
+        for statistic, weight in pairs:
+            result[statistic] = result.get(statistic, 0) + weight
+    return result if factors else None
+
+
+def _degree(u: sympy.Expr) -> float:
+    """A bound on the size of the polynomials that `sympy.factor` would build from u."""
+    if u.is_Add or u.is_Mul:
+        return sum(map(_degree, u.args))
+    if u.is_Pow and u.exp.is_Number:
+        return _degree(u.base) * max(abs(float(u.exp)), 1)
+    return 0 if u.is_Number else 1
+
+
+def tidy(u: sympy.Expr) -> sympy.Expr:
+    """Cancel and factor a small formula, treating each function in it as a symbol."""
+    opaque = u.atoms(sympy.Function) | {p for p in u.atoms(sympy.Pow) if not p.exp.is_Integer}
+    masks = {part: sympy.Dummy() for part in sympy.ordered(opaque)}
+    masked = u.xreplace(masks)
+    if not is_small(u, 250) or _degree(masked) > 90 or len(masked.free_symbols) > 6:
+        return u
+    shortest = min(sympy.factor(masked), masked, key=sympy.count_ops)
+    return shortest.xreplace({mask: part for part, mask in masks.items()})
+
+
+def _independent(weights: list[sympy.Expr], model: "Model") -> tuple[list[int], Any]:
+    """Which coefficients are affinely independent, and each one as a combination of those."""
+    rng = np.random.default_rng(0)
+    values: dict[str, Any] = dict(model.known)
+    for name in model.parameters:
+        allowed = model.ranges[name]
+        values[name] = from_line(rng.uniform(-1, 1, 200), allowed.low, allowed.high)
+    with quietly():
+        table = np.array([evaluate(weight, values) + np.zeros(200) for weight in weights]).T
+    table = table[np.isfinite(table).all(axis=1)]
+    table = table - table.mean(axis=0) if len(table) > len(weights) else np.eye(len(weights))
+    sizes = np.linalg.norm(table, axis=0)
+    kept: list[int] = []
+    for j in np.flatnonzero(sizes > 1e-12):
+        if np.linalg.matrix_rank((table / sizes.clip(1e-300))[:, [*kept, j]], tol=1e-10) > len(
+            kept
+        ):
+            kept.append(int(j))
+    return kept, np.linalg.lstsq(table[:, kept], table, rcond=None)[0]
+
+
+def recognise(model: "Model") -> ExponentialFamily | None:
+    unknown = [*map(sympy.Symbol, model.parameters)]
+    expression = in_textbook_form(model.expression)
+    terms = _terms(expression, frozenset(map(sympy.Symbol, model.columns)), frozenset(unknown))
+    if terms is None:
+        return None
+    base, free = terms.pop(sympy.S.One, sympy.S.Zero).as_independent(*unknown, as_Add=True)
+    parts = []
+    for statistic in sorted(terms, key=sympy.default_sort_key):
+        weight = terms[statistic]
+        if symbols_in(weight) & set(unknown):
+            parts.append((statistic, weight))
+        else:
+            base += statistic * weight
+    if not parts:
+        return None
+    kept, shares = _independent([weight for _, weight in parts], model)
+    natural, statistics = [tidy(parts[j][1]) for j in kept], [sympy.S.Zero] * len(kept)
+    for j, (statistic, weight) in enumerate(parts):
+        multiples = [sympy.nsimplify(round(share, 10), rational=True) for share in shares[:, j]]
+        statistics = [old + m * statistic for old, m in zip(statistics, multiples, strict=True)]
+        if j not in kept:
+            base += (
+                tidy(weight - sum(m * e for m, e in zip(multiples, natural, strict=True)))
+                * statistic
+            )
+    eta = natural_symbols(len(natural))
+    inverse = _invert(natural, eta, unknown) if len(natural) == len(unknown) else None
+    taken = {symbol.name for symbol in eta} & model.known.keys()
+    in_eta = None if inverse is None or taken else _neat((-free).xreplace(inverse))
+    return ExponentialFamily(model, tuple(statistics), tuple(natural), -free, base, in_eta)
+
+
+def _neat(u: sympy.Expr) -> sympy.Expr:
+    def log_of(v: sympy.Expr) -> sympy.Expr:
+        top, bottom = sympy.fraction(tidy(v))
+        if isinstance(top, sympy.exp) and bottom == 1:
+            return top.args[0]
+        return -sympy.log(bottom) if top == 1 else sympy.log(top / bottom)
+
+    return u.replace(sympy.log, log_of)
+
+
+def _isolate(u: sympy.Expr, target: sympy.Expr, symbol: sympy.Symbol) -> sympy.Expr | None:
+    """Solve u = target by undoing one operation at a time."""
+    if u == symbol:
+        return target
+    if u.is_Add or u.is_Mul:
+        rest, inner = u.as_independent(symbol, as_Add=u.is_Add)
+        if inner != u:
+            return _isolate(inner, target - rest if u.is_Add else target / rest, symbol)
+    if u == sympy.log(symbol) - sympy.log(1 - symbol):
+        return sympy.exp(target) / (1 + sympy.exp(target))
+    if u.is_Pow and symbol not in symbols_in(u.exp):
+        return _isolate(u.base, target ** (1 / u.exp), symbol)
+    if isinstance(u, sympy.log | sympy.exp):
+        undo = sympy.exp if isinstance(u, sympy.log) else sympy.log
+        return _isolate(u.args[0], undo(target), symbol)
+    return None
+
+
+def _invert(natural: Sequence[Any], eta: Sequence[Any], unknown: Sequence[Any]) -> Terms | None:
+    """The parameters in terms of eta, if the equations can be solved one after another."""
+    solved: Terms = {}
+    for _ in unknown:
+        for u, target in zip(natural, eta, strict=True):
+            left = (symbols_in(u) & set(unknown)) - solved.keys()
+            if len(left) == 1:
+                (symbol,) = left
+                value = _isolate(u, sympy.Symbol(f"solved {target}"), symbol)
+                if value is not None:
+                    solved[symbol] = value.xreplace(solved)
+    named = {sympy.Symbol(f"solved {target}"): target for target in eta}
+    return (
+        {s: v.xreplace(named) for s, v in solved.items()} if len(solved) == len(unknown) else None
+    )
+
+
+def information_formula(model: "Model") -> sympy.Matrix | None:
+    """I₁ of a full exponential family, with no integral: E(score) = 0 gives the mean of T."""
+    family = recognise(model) if len(model.parameters) <= 3 else None
+    if family is None or len(family.natural_statistic) != len(model.parameters):
+        return None
+    unknown = tuple(map(sympy.Symbol, model.parameters))
+    return _information(family.natural_parameter, family.cumulant, unknown)
+
+
+@lru_cache(maxsize=200)
+def _information(natural: tuple[Any, ...], cumulant: Any, unknown: tuple[Any, ...]) -> Any:
+    def gradient(u: sympy.Expr) -> sympy.Matrix:
+        return sympy.Matrix([derivative(u, symbol) for symbol in unknown])
+
+    def hessian(u: sympy.Expr) -> sympy.Matrix:
+        return sympy.Matrix.hstack(*map(gradient, gradient(u)))
+
+    if not all(is_small(u, 80) for u in (*natural, cumulant)):
+        return None
+    k = len(unknown)
+    blank = sympy.Matrix(k, k, lambda i, j: sympy.Dummy())  # Inverted before anything is put in.
+    slopes = dict(zip(blank, sympy.Matrix.hstack(*map(gradient, natural)), strict=True))
+    determinant = tidy(blank.det().xreplace(slopes))
+    if determinant == 0:
+        return None
+    means = (blank.adjugate().xreplace(slopes) * gradient(cumulant) / determinant).applyfunc(tidy)
+    matrix = hessian(cumulant)
+    for mean, u in zip(means, natural, strict=True):
+        matrix -= mean * hessian(u)
+    return sympy.ImmutableMatrix(matrix.applyfunc(tidy))

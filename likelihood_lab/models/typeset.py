@@ -1,0 +1,68 @@
+"""Write names and formulas in LaTeX."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from typing import Any
+
+import sympy
+from sympy.printing.latex import LatexPrinter
+
+from .functions import in_textbook_form
+
+GREEK = ["alpha", "beta", "gamma", "delta", "epsilon", "zeta", "eta", "theta", "kappa", "lambda", "mu", "nu", "xi", "pi", "rho", "sigma", "tau", "phi", "chi", "psi", "omega"]
+
+
+def latex_name(name: str) -> str:
+    """A parameter's symbol. Characters that mean something to LaTeX or HTML are left out."""
+    stem, index = re.fullmatch(r"(.*?)_?(\d*)", name, re.DOTALL).groups()  # type: ignore[union-attr]
+    if len(stem) == 1 and unicodedata.name(stem, "").startswith("GREEK SMALL LETTER"):
+        stem = unicodedata.name(stem).split()[-1].lower().replace("lamda", "lambda")
+    if stem in GREEK:
+        stem = "\\" + stem
+    elif not re.fullmatch("[A-Za-z]", stem):
+        stem = r"\mathrm{" + (r"\ ".join(re.findall(r"[^\W_]+", stem)) or "?") + "}"
+    return f"{stem}_{{{index}}}" if index else stem
+
+
+class _Printer(LatexPrinter):
+    def __init__(self, symbol: Callable[[str], str]) -> None:
+        super().__init__({"mat_delim": "("})
+        self._symbol = symbol
+
+    def _print_Symbol(self, expr: sympy.Symbol, style: str = "plain") -> str:
+        return "{" + self._symbol(expr.name) + "}"
+
+    def _print_Float(self, expr: sympy.Float) -> str:
+        return str(super()._print_Float(sympy.Float(f"{float(expr):.12g}")))
+
+    def _print_Function(self, expr: Any, exp: str | None = None) -> str:
+        forms = {
+            "loggamma": r"\log\Gamma\left({0}\right)",
+            "absolute": r"\left|{0}\right|",
+            "step": r"\mathbf{{1}}\left[{0} > 0\right]",
+            "log_phi": r"\log\Phi\left({0}\right)",
+            "where": r"\begin{{cases}} {1} & \text{{if }} {0} = 1 \\ {2} & \text{{otherwise}} \end{{cases}}",
+        }
+        if expr.func.__name__ not in forms:
+            return str(super()._print_Function(expr, exp))
+        text = forms[expr.func.__name__].format(*map(self._print, expr.args))
+        return rf"\left({text}\right)^{{{exp}}}" if exp else text
+
+    def _print_polygamma(self, expr: Any, exp: str | None = None) -> str:
+        name = ["digamma", "trigamma", "tetragamma"][int(expr.args[0])]
+        text = rf"\operatorname{{{name}}}\left({self._print(expr.args[1])}\right)"
+        return f"{text}^{{{exp}}}" if exp else text
+
+
+def latex(expression: Any, symbol: Callable[[str], str]) -> str:
+    """A formula in LaTeX, with `symbol` giving each name's form. A 1 × 1 matrix is its entry."""
+    if isinstance(expression, sympy.MatrixBase) and len(expression) == 1:
+        expression = expression[0]
+    return str(_Printer(symbol).doprint(in_textbook_form(expression)))
+
+
+def aligned(rows: list[tuple[str, str]]) -> str:
+    """Equations, one under another."""
+    body = r" \\[6pt] ".join(rf"{left} &= {right}" for left, right in rows)
+    return rf"$$\begin{{aligned}} {body} \end{{aligned}}$$"
