@@ -21,9 +21,9 @@ from .runner import Shell, make_shell, serve
 from .sandbox import DONE, READY, SCRATCH, TOO_BIG
 
 WARM_UP = """
-import matplotlib.pyplot as plt, scipy.optimize, scipy.stats, sympy
-import likelihood_lab.datasets
-from likelihood_lab import *
+import matplotlib.pyplot as plt, scipy.optimize, scipy.stats
+import likelihood_lab as ll
+ll.fit(ll.Poisson(), ll.datasets.load("horse_kicks")["deaths"])
 plt.hist([0, 1], label="$x^2$")
 plt.legend();
 """

@@ -1,0 +1,149 @@
+"""Marks, resuming, and ids that cannot be verified."""
+
+import shutil
+
+import pytest
+from homework.placeholders import (
+    AUTOMATIC,
+    FULL,
+    needs_sandbox,
+    rewrite,
+    run,
+    save,
+    solved,
+    table,
+    typed_number,
+)
+
+from likelihood_lab.homework import reports
+
+pytestmark = needs_sandbox
+
+
+def grade(folder, sources, *options):
+    arguments = ["--out", folder / "out", "--sources", sources, "--jobs", 1, *options]
+    return run("grade", "demo", folder / "submitted", *arguments)
+
+
+def scores(folder):
+    return {row["name"]: row for row in table(folder / "out/scores.csv")}
+
+
+def mark(folder, points, delimiter=","):
+    rows = table(folder / "out/marks.csv")
+    for row in rows:
+        if row["student"] == "id-a":
+            row |= {"points": points, "comment": "-1: say <why>"}
+    rewrite(folder / "out/marks.csv", rows, delimiter)
+
+
+@pytest.fixture(scope="module")
+def graded(tmp_path_factory, sources, blank):
+    folder = tmp_path_factory.mktemp("graded")
+    for name in "ab":
+        save(folder / f"submitted/{name}/demo/demo.ipynb", solved(blank, name))
+    grade(folder, sources)
+    return folder
+
+
+@pytest.fixture
+def folder(graded, tmp_path):
+    return shutil.copytree(graded, tmp_path / "copy")
+
+
+def test_marks_reach_the_gradebook_and_survive_regrading(folder, sources, blank, capsys):
+    mark(folder, "1,5", delimiter=";")
+    grade(folder, sources)
+    assert "2 of them already run" in capsys.readouterr().out
+    assert [row["demo"] for row in table(folder / "out/gradebook.csv")] == ["10", "9", ""]
+
+    save(folder / "submitted/a/demo/demo.ipynb", solved(blank, "a", q4_answer="kick_rate = 0"))
+    (folder / "roster.csv").write_text("name,username\nStudent A,A\nStudent B,b\n")
+    grade(folder, sources, "--roster", folder / "roster.csv")
+    assert "1 of them already run" in capsys.readouterr().out
+    assert [row["total"] for row in scores(folder).values()] == ["8", "pending"]
+    assert "<td>-1: say &lt;why&gt;" in (folder / "out/feedback/a.html").read_text()
+
+
+def test_a_changed_answer_is_pending_again_and_its_mark_is_kept(folder, sources, blank):
+    mark(folder, "2")
+    save(folder / "submitted/a/demo/demo.ipynb", solved(blank, "a", q1_derivation="Rewritten."))
+    grade(folder, sources)
+    row = scores(folder)["a"]
+    assert (row["q1_derivation"], row["q5_find_the_error"]) == ("pending", "2")
+    assert "has changed since it was marked" in row["notes"]
+    assert table(folder / "out/marks.csv")[0]["earlier_mark"].startswith("2 points")
+
+
+def test_marks_outlast_a_download_that_lacks_their_student(folder, sources, capsys):
+    mark(folder, "2")
+    shutil.move(folder / "submitted/a", folder / "a")
+    grade(folder, sources)
+    assert "Kept but not used: the mark of id-a" in capsys.readouterr().out
+    shutil.move(folder / "a", folder / "submitted/a")
+    grade(folder, sources)
+    assert scores(folder)["a"]["total"] == "10"
+
+
+def test_an_added_row_overrides_a_test(folder, sources):
+    rows = table(folder / "out/marks.csv")
+    rewrite(
+        folder / "out/marks.csv", [*rows, {"student": "id-b", "question": "q2_code", "points": 1}]
+    )
+    grade(folder, sources)
+    assert [row["q2_code"] for row in scores(folder).values()] == ["3", "1"]
+
+
+@pytest.mark.parametrize(
+    ("column", "value", "message"),
+    [
+        ("points", "3", "line 2: points must be a number from 0 to 2"),
+        ("points", "good", "not 'good'"),
+        ("points", "nan", "not 'nan'"),
+        ("format", "2", "later likelihood_lab"),
+        ("assignment", "other", "holds marks for other"),
+        ("student", "id-b", "already has a row"),
+    ],
+)
+def test_a_slip_in_the_marks_is_named_and_nothing_is_lost(folder, sources, column, value, message):
+    path = folder / "out/marks.csv"
+    rows = table(path)
+    rewrite(path, [rows[0] | {column: value}, *rows[1:]])
+    before = path.read_bytes()
+    with pytest.raises(ValueError, match=message):
+        grade(folder, sources)
+    assert path.read_bytes() == before
+
+
+def test_an_interrupted_run_resumes(tmp_path, sources, blank, monkeypatch, capsys):
+    save(tmp_path / "submitted/a/demo/demo.ipynb", solved(blank, "a"))
+    slow = solved(blank, "b", q4_answer="import time\ntime.sleep(1)\nkick_rate = 0.61")
+    save(tmp_path / "submitted/b/demo/demo.ipynb", slow)
+
+    def interrupt(name):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(reports, "printable", interrupt)  # at the first line of progress
+        assert grade(tmp_path, sources) == 130
+    capsys.readouterr()
+    assert grade(tmp_path, sources) == 0
+    assert "1 of them already run.\n[2/2] b" in capsys.readouterr().out
+    assert [[row[q] for q in AUTOMATIC] for row in scores(tmp_path).values()] == [FULL, FULL]
+
+
+def test_an_id_that_two_share_is_pending_until_a_roster_settles_it(tmp_path, sources, blank):
+    for number, name in enumerate(["Student A", "Student B"]):
+        notebook = solved(blank, "s1", q2_answer=typed_number("s1"))
+        save(tmp_path / f"submitted/{name}_{number}_assignsubmission_file/demo.ipynb", notebook)
+    grade(tmp_path, sources)
+    for row in scores(tmp_path).values():
+        assert [row[question] for question in AUTOMATIC] == ["pending", "2", "1"]
+    (tmp_path / "roster.csv").write_text("First name,Surname,Username\nStudent,A,s1\nStudent,B,s2")
+    grade(tmp_path, sources, "--roster", tmp_path / "roster.csv")
+    assert [row["q2_code"] for row in scores(tmp_path).values()] == ["3", "2"]
+
+
+def test_results_are_never_written_among_the_submissions(folder, sources):
+    with pytest.raises(ValueError, match="must lie outside"):
+        grade(folder, sources, "--out", folder / "submitted/out")
