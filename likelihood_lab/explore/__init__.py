@@ -9,6 +9,7 @@ from likelihood_lab.explore.frame import Explorer
 EXPLORERS: dict[str, str] = {
     # 00 Start here
     # 01 Likelihood
+    "likelihood": "lecture_01.SlidingDensity",
     # 02 Concavity
     # 03 Boundary
     # 04 Fisher information

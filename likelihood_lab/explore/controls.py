@@ -9,13 +9,18 @@ import ipywidgets as widgets
 _ROUND = (10, 11, 12, 13, 14, 15, 16, 18, 20, 22, 25, 28, 30, 35, 40, 45, 50, 55, 60, 70, 80, 90)
 
 
+def slider_step(width: float) -> float:
+    """A round step that cuts a width into 100 to 250 pieces."""
+    power = 10.0 ** math.floor(math.log10(width / 100))
+    return max(m * power for m in (1, 2, 5) if m * power <= 1.001 * width / 100)
+
+
 def slider(
     label: str, low: float, high: float, value: float, step: float | None = None
 ) -> widgets.FloatSlider:
     """A real number. The default step is a round one that makes 100 to 250 positions."""
     if step is None:
-        power = 10.0 ** math.floor(math.log10((high - low) / 100))
-        step = max(m * power for m in (1, 2, 5) if m * power <= 1.001 * (high - low) / 100)
+        step = slider_step(high - low)
     decimals = max(0, -math.floor(math.log10(step) + 1e-9))
     if decimals <= 5 and abs(round(step, decimals) - step) > 1e-9 * step:
         decimals += 1  # a step such as 0.25

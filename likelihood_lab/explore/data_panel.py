@@ -1,0 +1,93 @@
+"""A panel of data that stand still, under a density that moves."""
+
+from contextlib import suppress
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from likelihood_lab.arrays import Array
+from likelihood_lab.errors import ModelError
+from likelihood_lab.explore.artists import Curve, Points, Segments
+from likelihood_lab.inference.fit import Fit
+from likelihood_lab.models.model import Values
+from likelihood_lab.plots import style
+
+FEW = 50  # Up to this many distinct values are drawn one by one.
+
+
+class DataPanel:
+    """Stems rise from the observations to the density: their heights multiply to the likelihood.
+
+    Censored data get no histogram, since their true values are not known.
+    """
+
+    def __init__(self, ax: Axes, fit: Fit) -> None:
+        self.model, batch = fit.model, fit.likelihood.objective.batch
+        x, counts = batch.x[0], batch.frequencies[0]
+        censored = np.zeros(len(x), bool) if batch.censored is None else batch.censored[0]
+        low, high = _window(fit)
+        self.grid = np.linspace(low, high, 300)
+        seen = np.unique(x[~censored])
+        self.feet = seen if len(seen) <= FEW else seen[:0]
+        self.dotted = self.model.discrete and high - low <= FEW
+        if self.model.discrete:
+            self.grid = np.unique(self.grid.round())
+            ax.locator_params(axis="x", integer=True)
+
+        tallest = 0.0
+        marks: dict = {"color": style.GUIDE, "linestyle": "none", "clip_on": False}
+        shown = self.feet[(low <= self.feet) & (self.feet <= high)]
+        ax.plot(shown, 0 * shown, marker="|", markersize=9, **marks)
+        if censored.any():
+            ends = np.unique(x[censored & (low <= x) & (x <= high)])
+            ax.plot(ends, 0 * ends, marker=">", label="censored", **marks)
+        elif fit.n >= 10:
+            edges = self._edges(low, high, fit.n)
+            heights = np.histogram(x, edges, weights=counts)[0] / (fit.n * np.diff(edges))
+            ax.stairs(heights, edges, fill=True, color=style.DATA, alpha=0.3, label="data")
+            tallest = heights.max()
+        # A density may have a pole, so its very highest values do not set the scale.
+        fitted = np.exp(self.model.log_density(self.grid, fit.estimate))
+        peak = np.sort(fitted)[-1 if self.model.discrete else -4]
+        top = max(1.15 * tallest, 1.5 * peak) or 1.0
+        top = min(top, 1.05) if self.model.discrete else top
+        hidden = counts[(x < low) | (x > high)].sum()
+        pad = 0.6 if self.dotted else 0.02 * (high - low)
+        ax.set(xlim=(low - pad, high + pad), ylim=(0, top))
+        ax.set_xlabel("data $x$" + f" ({hidden:,.0f} off the panel)" * bool(hidden))
+        ax.set_ylabel("probability" if self.model.discrete else "density")
+
+        label = "height at an observation" if len(self.feet) else None
+        self.stems = Segments(ax, style.GUIDE, label, linewidth=1)
+        self.curve = (Points if self.dotted else Curve)(ax, style.LIKELIHOOD, "model")
+
+    def _edges(self, low: float, high: float, n: int) -> Array:
+        bins = int(np.clip(2 * np.sqrt(n), 6, 40))
+        if not self.model.discrete:
+            return np.linspace(low, high, bins + 1)
+        width = 1 if self.dotted else np.ceil((high - low) / bins)
+        return np.arange(low - 0.5, high + width, width)
+
+    def set(self, theta: Values) -> None:
+        """Move the density to these parameter values."""
+        heights = np.exp(self.model.log_density(np.concatenate([self.feet, self.grid]), theta))
+        self.stems.set(self.feet, 0, self.feet, heights[: len(self.feet)])
+        self.curve.set(self.grid, heights[len(self.feet) :])
+
+
+def _window(fit: Fit) -> tuple[float, float]:
+    """The data, short of far outliers; with few data, the bulk of the fitted distribution too."""
+    model, batch = fit.model, fit.likelihood.objective.batch
+    low, lower, upper, high = batch.quantiles([0, 0.1, 0.9, 1])[:, 0]
+    if upper > lower:
+        low, high = max(low, lower - 4 * (upper - lower)), min(high, upper + 4 * (upper - lower))
+    if fit.n < 10:
+        with suppress(ModelError):  # A formula that leaves out its constant has no quantiles.
+            first, last = model.quantile([0.1, 0.9], fit.estimate)
+            low, high = min(low, first), max(high, last)
+    margin = 0.2 * (high - low) or abs(high) or 1.0
+    support = model.support.given(model.known)
+    low, high = max(low - margin, support.low), min(high + margin, support.high)
+    if model.discrete and support.high - support.low <= 30:
+        return support.low, support.high
+    return (np.floor(low), np.ceil(high)) if model.discrete else (low, high)

@@ -1,0 +1,107 @@
+"""Likelihood: how well each parameter value explains the data, and why its peak finds the truth."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from likelihood_lab.explore.artists import Curve, Points, VerticalLine
+from likelihood_lab.explore.data_panel import DataPanel
+from likelihood_lab.explore.frame import Explorer, Reading, Values
+from likelihood_lab.explore.stretch import around_peak
+from likelihood_lab.inference.fit import fit
+from likelihood_lab.models.model import Model
+from likelihood_lab.models.regression import Regression
+from likelihood_lab.plots import style
+
+SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+class SlidingDensity(Explorer):
+    """Slide a model's density over the data, and watch the log likelihood follow.
+
+    Each unknown parameter has a slider and a curve, drawn with the others held at their sliders.
+    `censored` and `counts` are as for `fit`. The sliders' ranges come from the maximum, so data
+    that have none raise NoMaximumError. A regression, or data in rows, gets the curves alone.
+    """
+
+    alt = "A density over the data, beside the log likelihood with the slider's point on it."
+    formats = {"log likelihood": ",.2f", "maximum": ",.2f"}
+
+    def __init__(self, model: Model, data: Any, *, censored: Any = None, counts: Any = None):
+        self.fit = fit(model, data, censored=censored, counts=counts)
+        self.drop = max(8, self.fit.n / 4)  # Far enough for the density to move visibly.
+        self.stretches = {name: around_peak(self.fit, name, self.drop) for name in model.parameters}
+        self.grids = {n: s.grid(self.fit.estimate[n]) for n, s in self.stretches.items()}
+        self.slices: dict[str, tuple[Values, np.ndarray]] = {}
+        self.height = style.HEIGHT + 110 * max(0, math.ceil(len(self.grids) / 3) - 2)
+        self.text_lines = 2 + (len(self.grids) > 3) * 2
+
+        # Begin with a climb to make in the first parameter, and clear of any edge of the support.
+        start = dict(self.fit.estimate)
+        for name in {model.parameters[0], *model.support.names & start.keys()}:
+            fallen = self.fit.loglik - self._slice(name, self.fit.estimate)
+            start[name] = self.grids[name][abs(fallen - self.drop / 3).argmin()]
+        super().__init__({n: s.slider(n, start[n]) for n, s in self.stretches.items()})
+
+    def _slice(self, name: str, theta: Values) -> np.ndarray:
+        """The log likelihood along one parameter, computed again only when another has moved."""
+        others = {other: value for other, value in theta.items() if other != name}
+        if name not in self.slices or self.slices[name][0] != others:
+            self.slices[name] = others, self.fit.likelihood.log(others | {name: self.grids[name]})
+        return self.slices[name][1]
+
+    def setup(self, values: Values) -> None:
+        model, top, k = self.fit.model, self.fit.loglik, len(values)
+        columns = k if k < 3 else 2 if k < 5 else 3
+        has_data = model.columns == ("x",) and not isinstance(model, Regression)
+        widths = [max(1, 0.7 * columns)] * has_data + [1] * columns
+        cells = self.figure.add_gridspec(math.ceil(k / columns), len(widths), width_ratios=widths)
+        self.data = DataPanel(self.figure.add_subplot(cells[:, 0]), self.fit) if has_data else None
+        self.curves = {}
+        for j, (name, stretch) in enumerate(self.stretches.items()):
+            ax = self.figure.add_subplot(cells[j // columns, has_data + j % columns])
+            stretch.lay_along(ax, name.replace("$", r"\$"), ticks=5 if k == 1 else 3)
+            ax.set_ylim(top - 1.25 * self.drop, top + 0.1 * self.drop)
+            ax.tick_params(labelleft=j % columns == 0)
+            ax.set_ylabel("log likelihood" * (j % columns == 0))
+            ax.axvline(
+                self.fit.estimate[name], label="MLE", **style.line(style.ESTIMATE, alpha=0.8)
+            )
+            self.curves[name] = (
+                Curve(ax, style.LIKELIHOOD, alpha=0.25),
+                Curve(ax, style.LIKELIHOOD),
+                VerticalLine(ax, style.GUIDE, alpha=0.3),
+                Points(ax, style.GUIDE, "slider", markersize=8),
+            )
+
+    def update(self, values: Values) -> Reading:
+        ranges = self.stretches
+        theta = {n: float(np.clip(v, ranges[n].low, ranges[n].high)) for n, v in values.items()}
+        height = self.fit.likelihood.log(theta)
+        if self.data:
+            self.data.set(theta)
+        for name, (whole, traced, guide, dot) in self.curves.items():
+            grid, curve, at = self.grids[name], self._slice(name, theta), theta[name]
+            whole.set(grid, curve)
+            traced.set([*grid[grid < at], at], [*curve[grid < at], height])
+            guide.set(at)
+            dot.set(at, height)
+        numbers = {"log likelihood": height, "maximum": self.fit.loglik}
+        numbers |= {f"MLE of {name}": value for name, value in self.fit.estimate.items()}
+        held = " Each curve holds the other parameters at their sliders." * (len(theta) > 1)
+        return numbers, _compared_with_peak(self.fit.loglik - height) + held
+
+
+def _compared_with_peak(fall: float) -> str:
+    if fall == math.inf:
+        return "The data are impossible here: the likelihood is 0, and its log is −∞."
+    if fall < -0.005:
+        return "This is above the fitted maximum: the fit passes over narrow spikes as spurious."
+    if fall < 0.005:
+        return "This is the top: the likelihood here is within 1% of its value at the MLE."
+    if fall < 13:
+        times = f"{math.exp(fall):,.{2 if fall < 2.3 else 0}f}"
+    else:
+        times = "about 10" + f"{fall / math.log(10):.0f}".translate(SUPERSCRIPTS)
+    return f"This is {fall:,.2f} below the maximum: the MLE makes the data {times} times as likely."
