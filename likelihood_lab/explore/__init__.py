@@ -13,9 +13,20 @@ EXPLORERS: dict[str, str] = {
     # 02 Concavity
     # 03 Boundary
     # 04 Fisher information
+    "score_fan": "lecture_04.ScoreFan",
+    "curvature": "lecture_04.Curvature",
     # 05 Asymptotics
+    "normal_limit": "lecture_05.NormalLimit",
+    "parabola": "lecture_05.Parabola",
     # 06 Intervals and tests
+    "three_tests": "lecture_06.ThreeTests",
+    "hundred_intervals": "lecture_06_coverage.HundredIntervals",
+    "exact_coverage": "lecture_06_coverage.ExactCoverage",
+    "power": "lecture_06.Power",
     # 07 Cramér-Rao
+    "against_the_bound": "lecture_07.AgainstTheBound",
+    "estimator_and_score": "lecture_07.EstimatorAndScore",
+    "hodges": "lecture_07.Hodges",
     # 08 Multiparameter
     # 09 Invariance
     # 10 Many maxima

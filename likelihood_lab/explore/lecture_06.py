@@ -1,0 +1,170 @@
+"""Explorers for lecture 6's tests: three distances on one curve, and power."""
+
+from typing import Any
+
+import numpy as np
+from scipy import special
+
+from likelihood_lab import datasets
+from likelihood_lab.explore.artists import Curve, Histogram, Points, Segments, VerticalLine
+from likelihood_lab.explore.controls import choice, size_slider, slider
+from likelihood_lab.explore.experiment import (
+    Truth,
+    bin_edges,
+    exponential_mean,
+    losses,
+    normal_curve,
+    waiting_times,
+)
+from likelihood_lab.explore.frame import Explorer, Reading, Values
+from likelihood_lab.inference import fit
+from likelihood_lab.inference.intervals import normal_quantile
+from likelihood_lab.models import Model
+from likelihood_lab.plots import style
+
+METHODS = {"Wald": "wald", "score": "score", "likelihood ratio": "likelihood"}
+COLOURS = {"wald": style.APPROXIMATION, "score": style.RIVAL, "likelihood": style.ESTIMATE}
+CRITICAL = normal_quantile(0.95)
+
+
+class ThreeTests(Explorer):
+    """The Wald, score and likelihood ratio tests, as three measurements of one log likelihood.
+
+    Any other unknown parameters are profiled out. `null` is where the slider starts.
+    """
+
+    alt = "A log likelihood with a run, a slope and a drop marked, and three statistics as curves."
+    formats = {f"{label}: χ², P": ".3f" for label in METHODS}
+
+    def __init__(
+        self,
+        model: Model | None = None,
+        data: Any = None,
+        parameter: str | None = None,
+        null: float | None = None,
+    ) -> None:
+        if model is None and data is None:
+            data = datasets.load("air_conditioning")["hours"]
+        self.fit = fit(exponential_mean() if model is None else model, data)
+        self.name = parameter or self.fit.model.parameters[0]
+        self.fit.interval(self.name, method="wald")  # refuses a fit with no standard error
+        self.estimate, self.se = self.fit.estimate[self.name], self.fit.se()[self.name]
+        allowed = self.fit.model.ranges[self.name]
+        low, high = np.clip(
+            self.fit.interval(self.name, level=0.998),
+            self.estimate - min(8 * self.se, 0.98 * (self.estimate - allowed.low)),
+            self.estimate + min(8 * self.se, 0.98 * (allowed.high - self.estimate)),
+        )
+        start = self.estimate + 0.6 * (high - self.estimate) if null is None else null
+        low, high = min(low, start), max(high, start)
+        step = slider("", low, high, start).step
+        low, high = step * np.ceil(low / step), step * np.floor(high / step)
+        start = step * round(start / step) if null is None else null
+        control = slider("null value", min(low, start), max(high, start), start, step)
+        super().__init__({"null": control})
+
+    def height(self, values: Any) -> Any:
+        return self.fit.profile(self.name, values) - self.fit.loglik
+
+    def setup(self, values: Values) -> None:
+        low, high = self.controls["null"].min, self.controls["null"].max
+        symbol, grid = "{" + self.fit.model.symbol(self.name) + "}", np.linspace(low, high, 61)
+        left, right = self.figure.subplots(1, 2)
+        left.plot(grid, self.height(grid), **style.line(style.LIKELIHOOD))
+        left.set(ylim=(-5.2, 0.4), xlabel=f"${symbol}$")
+        left.set(ylabel=rf"$l_n({symbol}) - l_n(\hat{symbol})$")
+        right.set(ylim=(0, 10), xlabel=f"null value ${symbol}_0$", ylabel="test statistic")
+        for ax in (left, right):
+            ax.set_xlim(low - 0.02 * (high - low), high + 0.02 * (high - low))
+        self.run = Segments(left, COLOURS["wald"], "Wald: the run", linewidth=3)
+        self.slope = Segments(left, COLOURS["score"], "score: the slope", linewidth=3)
+        self.drop = Segments(left, COLOURS["likelihood"], "likelihood ratio: the drop", linewidth=3)
+        self.dots = {}
+        for method, colour in COLOURS.items():
+            curve = [self.fit.test({self.name: null}, method=method).statistic for null in grid]
+            right.plot(grid, curve, **style.line(colour))
+            self.dots[method] = Points(right, colour)
+        right.axhline(CRITICAL**2, label="5% cut-off", **style.line(style.BOUND))
+        self.guide = VerticalLine(right, style.GUIDE)
+
+    def update(self, values: Values) -> Reading:
+        null, reach, gap = values["null"], 0.6 * self.se, self.controls["null"].step / 100
+        before, height, after = self.height(np.array([null - gap, null, null + gap]))
+        rise = reach * (after - before) / (2 * gap)
+        self.run.set(self.estimate, 0, null, 0)
+        self.drop.set(null, 0, null, height)
+        self.slope.set(null - reach, height - rise, null + reach, height + rise)
+        self.guide.set(null)
+        tests = {label: self.fit.test({self.name: null}, method=m) for label, m in METHODS.items()}
+        for test in tests.values():
+            self.dots[test.method].set(null, test.statistic)
+        rejecting = [label for label, test in tests.items() if test.p_value < 0.05]
+        numbers = {f"{label}: χ², P": (t.statistic, t.p_value) for label, t in tests.items()}
+        verdict = {0: "none of the three", 3: "all three"}.get(len(rejecting))
+        return {"estimate": self.estimate, **numbers}, (
+            f"At the 5% level, this value is rejected by {verdict or ' and '.join(rejecting)}"
+            f"{'' if verdict else ' only'}."
+        )
+
+
+class Power(Explorer):
+    """How often a two-sided 5% test rejects, as the truth moves away from the null.
+
+    `null` has a value for every unknown parameter. The others stay at theirs, and are estimated.
+    """
+
+    alt = "A histogram of a test statistic with its rejection region, and a power curve."
+    formats = {"rejected": ".1%", "normal approximation": ".1%", "shift δ": ".2f"}
+
+    def __init__(
+        self,
+        model: Model | None = None,
+        null: Truth | None = None,
+        n: int = 24,
+        parameter: str | None = None,
+        seed: int = 1,
+    ) -> None:
+        if model is None:
+            null = null or {"mu": 100}
+        self.experiment = waiting_times(model, null, parameter)
+        controls = {
+            "truth": self.experiment.slider("true value", 4 * self.experiment.se(n), share=0.7),
+            "n": size_slider("sample size n", min(n, 5), 6 * n, n),
+            "method": choice("test", METHODS, "likelihood"),
+        }
+        self.grid = np.linspace(controls["truth"].min, controls["truth"].max, 150)
+        self.z = np.linspace(-8, 8, 200)
+        super().__init__(controls, seed=seed)
+
+    def setup(self, values: Values) -> None:
+        left, right = self.figure.subplots(1, 2)
+        left.set(xlim=(-8, 8), ylim=(0, 0.6), xlabel="signed root of the statistic")
+        left.set(ylabel="density")
+        for side in (-1, 1):
+            left.axvspan(side * CRITICAL, side * 8, color=style.BOUND, alpha=0.15, label="reject")
+        right.set(xlim=self.grid[[0, -1]], ylim=(0, 1.04), ylabel="chance of rejecting")
+        right.set(xlabel=f"true ${self.experiment.symbol}$")
+        right.axhline(0.05, label="5%", **style.line(style.BOUND))
+        self.histogram = Histogram(left, style.ESTIMATE)
+        self.normal = Curve(left, style.APPROXIMATION, "normal approximation")
+        self.curve = Curve(right, style.APPROXIMATION)
+        self.point = Points(right, style.ESTIMATE, "simulated", markersize=8, clip_on=False)
+
+    def update(self, values: Values) -> Reading:
+        experiment, truth, n = self.experiment, values["truth"], values["n"]
+        study = experiment.study(n, self.replicates(full=4000, draft=400), self.seed, truth)
+        statistics = study.statistics({experiment.name: experiment.value}, method=values["method"])
+        roots = np.sign(study.estimates[experiment.name] - experiment.value) * np.sqrt(statistics)
+        rejected = np.mean(abs(roots) > CRITICAL)
+        shifts = (np.append(self.grid, truth) - experiment.value) / experiment.se(n)
+        powers = special.ndtr(shifts - CRITICAL) + special.ndtr(-shifts - CRITICAL)
+        self.histogram.set(roots, bin_edges(roots, -8, 8, bins=64))
+        self.normal.set(self.z, normal_curve(self.z, shifts[-1]))
+        self.curve.set(self.grid, powers[:-1])
+        self.point.set(truth, rejected)
+        numbers = {"shift δ": shifts[-1], "rejected": rejected, "normal approximation": powers[-1]}
+        if abs(shifts[-1]) < 1e-6:
+            said = f"The null is true, and {rejected:.1%} of samples reject it: the test's size."
+        else:
+            said = f"The null is false, and {rejected:.1%} of samples reject it: the test's power."
+        return numbers, said + losses(roots)

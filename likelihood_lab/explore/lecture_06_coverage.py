@@ -1,0 +1,128 @@
+"""Explorers for lecture 6's intervals: a hundred of them, and their exact coverage."""
+
+import numpy as np
+
+from likelihood_lab.errors import ModelError
+from likelihood_lab.explore.artists import Curve, Points, Segments
+from likelihood_lab.explore.controls import choice, integer_slider, size_slider, slider
+from likelihood_lab.explore.experiment import Experiment, Truth, losses, waiting_times
+from likelihood_lab.explore.frame import Explorer, Reading, Values
+from likelihood_lab.explore.lecture_06 import METHODS
+from likelihood_lab.inference import exact_coverage
+from likelihood_lab.models import Bernoulli, Model
+from likelihood_lab.plots import style
+
+
+class HundredIntervals(Explorer):
+    """The confidence intervals of 100 samples. Any other unknown parameters are estimated too."""
+
+    alt = "A hundred confidence intervals side by side; those that miss the truth stand out."
+
+    def __init__(
+        self,
+        model: Model | None = None,
+        truth: Truth | None = None,
+        n: int = 10,
+        parameter: str | None = None,
+        seed: int = 1,
+    ) -> None:
+        self.experiment = waiting_times(model, truth, parameter)
+        controls = {
+            "n": size_slider("sample size n", min(n, 3), max(n, 300), n),
+            "level": slider("confidence level", 0.5, 0.99, 0.95, step=0.01),
+            "method": choice("interval", METHODS, "wald"),
+        }
+        self.limits = self.experiment.window(7 * self.experiment.se(n), share=1)
+        super().__init__(controls, seed=seed)
+
+    def setup(self, values: Values) -> None:
+        ax = self.figure.add_subplot()
+        ax.set(xlim=(0, 101), ylim=self.limits, xlabel="sample")
+        ax.set(ylabel=f"${self.experiment.symbol}$")
+        ax.axhline(self.experiment.value, label="truth", **style.line(style.TRUTH))
+        self.hits = Segments(ax, style.DATA, "covers the truth", alpha=0.6)
+        self.misses = Segments(ax, style.ESTIMATE, "misses", linewidth=3)
+        self.estimates = Points(ax, style.GUIDE, "estimate", markersize=2.5)
+
+    def update(self, values: Values) -> Reading:
+        name, truth = self.experiment.name, self.experiment.value
+        study = self.experiment.study(values["n"], 100, self.seed, truth)
+        ends = study.intervals(name, values["level"], values["method"]).T
+        covers, place = (ends[0] <= truth) & (truth <= ends[1]), np.arange(1, 101)
+        low, high = np.clip(ends, *self.limits)
+        for artist, chosen in ((self.hits, covers), (self.misses, ~covers)):
+            artist.set(place[chosen], low[chosen], place[chosen], high[chosen])
+        self.estimates.set(place, study.estimates[name])
+        numbers = {
+            "cover": int(covers.sum()),
+            "too low": int((ends[1] < truth).sum()),
+            "too high": int((ends[0] > truth).sum()),
+        }
+        return numbers, (
+            f"{covers.sum()} of these 100 intervals cover the truth. The level promises "
+            f"{100 * values['level']:.0f} on average.{losses(ends[0])}"
+        )
+
+
+class ExactCoverage(Explorer):
+    """The exact coverage of a 95% interval in a discrete model, at every true value.
+
+    The true value runs `between` two numbers, by default the ends of its range. `truth` says where
+    the slider starts, and holds the true values of any other parameters, which are estimated too.
+    """
+
+    alt = "A jagged curve of coverage against the true value, around the promised 95%."
+    formats = {"coverage here": ".1%", "average": ".1%", "share under 93%": ".0%"}
+
+    def __init__(
+        self,
+        model: Model | None = None,
+        truth: Truth | None = None,
+        n: int = 20,
+        parameter: str | None = None,
+        between: tuple[float, float] | None = None,
+    ) -> None:
+        if model is None:
+            model, truth = Bernoulli(), truth or {"p": 0.05}
+        self.experiment = experiment = Experiment(model, truth, parameter)
+        allowed = model.ranges[experiment.name]
+        self.limits = between or (allowed.low, allowed.high)
+        if not np.isfinite(self.limits).all():
+            self.limits = experiment.window(6 * experiment.se(n), share=1)
+        if not self.limits[0] < experiment.value < self.limits[1]:
+            raise ModelError(f"The true {experiment.name} must lie inside between={self.limits}.")
+        self.grid = np.linspace(*self.limits, 401)[1:-1]
+        ends = min(self.grid[1], experiment.value), max(self.grid[-2], experiment.value)
+        controls = {
+            "n": integer_slider("sample size n", min(n, 5), 5 * n, n),
+            "truth": slider("true value", *ends, experiment.value, np.ptp(self.limits) / 200),
+            "method": choice("interval", METHODS, "wald"),
+        }
+        super().__init__(controls)
+
+    def setup(self, values: Values) -> None:
+        ax = self.figure.add_subplot()
+        ax.set(xlim=self.limits, ylim=(0.6, 1.005), xlabel=f"true ${self.experiment.symbol}$")
+        ax.set(ylabel="coverage")
+        ax.axhline(0.95, label="promised", **style.line(style.BOUND))
+        self.curve = Curve(ax, style.ESTIMATE, "exact coverage", linewidth=1.4)
+        self.point = Points(ax, style.TRUTH, "at the slider's value")
+
+    def update(self, values: Values) -> Reading:
+        experiment, truth = self.experiment, values["truth"]
+        everywhere = experiment.at(np.append(self.grid, truth))
+        coverage = exact_coverage(
+            experiment.model, everywhere, values["n"], experiment.name, method=values["method"]
+        )
+        curve, here = coverage[:-1], coverage[-1]
+        self.curve.set(self.grid, curve)
+        self.point.set(truth, here)
+        numbers = {
+            "coverage here": here,
+            "average": curve.mean(),
+            "share under 93%": np.mean(curve < 0.93),
+        }
+        return numbers, (
+            f"When {experiment.name} is {truth:.4g}, this 95% interval covers it in {here:.1%} of "
+            f"samples{', which is below the picture' if here < 0.6 else ''}."
+        )

@@ -1,0 +1,219 @@
+"""Explorers for lecture 7: estimators against the bound, against the score, and Hodges' trick."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from likelihood_lab.arrays import Array
+from likelihood_lab.explore.artists import Curve, Histogram, Points, Segments, Span
+from likelihood_lab.explore.controls import choice, size_slider, slider
+from likelihood_lab.explore.experiment import (
+    Experiment,
+    Truth,
+    bin_edges,
+    losses,
+    normal_curve,
+    rival_colours,
+    waiting_times,
+)
+from likelihood_lab.explore.frame import Explorer, Reading, Values
+from likelihood_lab.inference.hodges import hodges_estimate, hodges_risk, hodges_threshold
+from likelihood_lab.inference.study import Estimator, Study
+from likelihood_lab.models import Exponential, Model, Normal
+from likelihood_lab.plots import style
+
+Example = tuple[Experiment, Mapping[str, Estimator]]
+
+
+def _mean_gap(x: Array, axis: int) -> Array:
+    """The average distance between two observations."""
+    n = x.shape[axis]
+    return np.sort(x, axis) @ (2 * np.arange(n) - n + 1) / (n * (n - 1) / 2)
+
+
+def _examples() -> dict[str, Example]:
+    return {
+        "exponential mean": (
+            waiting_times(None, None, None),
+            {"mean gap": _mean_gap, "shrunken": lambda x, axis: x.sum(axis) / (x.shape[axis] + 1)},
+        ),
+        "exponential rate": (
+            Experiment(Exponential(), {"rate": 1}),
+            {"unbiased": lambda x, axis: (x.shape[axis] - 1) / x.sum(axis)},
+        ),
+        "normal variance": (
+            Experiment(Normal(), {"mean": 0, "variance": 1}, "variance"),
+            {"S²": lambda x, axis: {"variance": x.var(axis, ddof=1)}},
+        ),
+    }
+
+
+class _Contest(Explorer):
+    """The MLE and up to two rivals, applied to the same samples."""
+
+    rebuild_on = ("example",)
+
+    def __init__(
+        self,
+        model: Model | None = None,
+        truth: Truth | None = None,
+        estimators: Mapping[str, Estimator] | None = None,
+        n: int = 10,
+        parameter: str | None = None,
+        seed: int = 1,
+    ) -> None:
+        controls = {"n": size_slider("sample size n", min(n, 5), max(n, 100), n)}
+        self.example: Example
+        if model is None and truth is None and estimators is None:
+            self.examples = _examples()
+            controls["example"] = choice("estimate the", self.examples)
+        else:
+            self.example = waiting_times(model, truth, parameter), estimators or {}
+        super().__init__(controls, seed=seed)
+
+    def contestants(self, values: Values) -> dict[str, str]:
+        """Take up the chosen example, and give each of its estimators a colour."""
+        if "example" in values:
+            self.example = self.examples[values["example"]]
+        return {"MLE": style.ESTIMATE} | rival_colours(self.example[1])
+
+    def simulate(self, n: int, reps: int) -> tuple[Study, dict[str, Array]]:
+        """The study, and each estimator's errors in units of the root of the bound."""
+        experiment, estimators = self.example
+        study = experiment.study(n, reps, self.seed, estimators=estimators)
+        return study, experiment.errors(study)
+
+
+class AgainstTheBound(_Contest):
+    """The variance and the squared bias of each estimator, in units of the Cramér–Rao bound.
+
+    `estimators` are as in `ll.study`. The bound is for `parameter` with the others unknown too.
+    """
+
+    alt = "Distributions of the estimators, and bars of variance and squared bias beside the bound."
+
+    def setup(self, values: Values) -> None:
+        labels = self.contestants(values)
+        self.formats = {f"{label}: variance, MSE": ".2f" for label in labels} | {"bound": ".3g"}
+        left, right = self.figure.subplots(1, 2)
+        left.set(xlim=(-4, 6), ylim=(0, 0.55), ylabel="density")
+        left.set(xlabel=r"(estimate $-$ truth) / $\sqrt{\mathrm{bound}}$")
+        grid = np.linspace(-4, 6, 200)
+        left.plot(grid, normal_curve(grid), label="normal limit", **style.line(style.APPROXIMATION))
+        right.set(xlim=(0, 3), ylim=(len(labels) - 0.4, -0.6), xlabel="multiples of the bound")
+        right.set_yticks(range(len(labels)), list(labels), parse_math=False)
+        right.axvline(1, label="bound", **style.line(style.BOUND))
+        self.outlines, self.variances = [], []
+        for colour in labels.values():
+            self.outlines.append(Histogram(left, colour, fill=False, linewidth=1.6, alpha=1))
+            self.variances.append(Segments(right, colour, linewidth=22, alpha=0.75))
+        self.biases = Segments(right, style.GUIDE, linewidth=22, alpha=0.75)
+        right.fill([], [], color=style.ESTIMATE, alpha=0.75, label="variance (coloured)")
+        right.fill([], [], color=style.GUIDE, alpha=0.75, label="squared bias")
+
+    def update(self, values: Values) -> Reading:
+        n = values["n"]
+        errors = self.simulate(n, self.replicates(full=20_000, draft=1000))[1]
+        numbers: dict = {"bound": self.example[0].se(n) ** 2}
+        bars = []
+        for row, (label, error) in enumerate(errors.items()):
+            variance, mse = np.nanvar(error), np.nanmean(error**2)
+            self.outlines[row].set(error, bin_edges(error, -4.2, 6.2, bins=40))
+            self.variances[row].set(0, row, min(variance, 9), row)
+            bars.append(np.minimum([variance, row, mse, row], 9))
+            numbers[f"{label}: variance, MSE"] = (variance, mse)
+        self.biases.set(*np.transpose(bars))
+        return numbers, (
+            "Variance and MSE are simulated, in multiples of the bound. Only a biased estimator can "
+            f"fall below 1 by more than simulation error.{losses(errors['MLE'])}"
+        )
+
+
+class EstimatorAndScore(_Contest):
+    """Each estimator against the score at the truth: the bound is attained on a straight line.
+
+    With other unknown parameters, the part of the score that their scores explain is taken out.
+    """
+
+    alt = "For each estimator, a scatter plot of its error against the score, with the diagonal."
+
+    def setup(self, values: Values) -> None:
+        labels = self.contestants(values)
+        self.formats = {f"{label}: cov, cor²": ".2f" for label in labels}
+        panels = self.figure.subplots(1, len(labels), sharey=True, squeeze=False)[0]
+        panels[0].set(ylabel=r"error / $\sqrt{\mathrm{bound}}$")
+        self.clouds = []
+        for ax, (label, colour) in zip(panels, labels.items(), strict=True):
+            ax.set(xlim=(-4, 4), ylim=(-4, 5), xlabel="score / its sd")
+            ax.set_title(label, parse_math=False)
+            ax.plot([-4, 4], [-4, 4], label="attains the bound", **style.line(style.BOUND))
+            self.clouds.append(Points(ax, colour, markersize=3.5, markeredgewidth=0, alpha=0.6))
+
+    def update(self, values: Values) -> Reading:
+        experiment, n = self.example[0], values["n"]
+        study, errors = self.simulate(n, self.replicates(full=20_000, draft=1000))
+        score = study.scores(experiment.truth) @ experiment.bounds / (n * experiment.se(n))
+        numbers = {}
+        for cloud, (label, error) in zip(self.clouds, errors.items(), strict=True):
+            cloud.set(score[:300], error[:300])
+            found = np.isfinite(error)
+            (variance, covariance), (_, spread) = np.cov(error[found], score[found])
+            squared = covariance**2 / (variance * spread) if variance else np.nan
+            numbers[f"{label}: cov, cor²"] = (covariance, squared)
+        return numbers, (
+            "An unbiased estimator has covariance 1 with the score, up to simulation error, and its "
+            f"squared correlation is then its efficiency.{losses(errors['MLE'])}"
+        )
+
+
+class Hodges(Explorer):
+    """Hodges' estimator of the mean of N(θ, 1) data, and its exact risk at every θ."""
+
+    alt = "Hodges' estimate against the sample mean, and its risk, which has a peak beside zero."
+    formats = {"threshold": ".3f", "risk at θ": ".3f", "worst risk": ".1f", "worst at ±": ".2f"}
+
+    def __init__(self, n: int = 100, theta: float = 0.0) -> None:
+        self.grid, self.largest = np.linspace(-1.5, 1.5, 601), max(n, 1000)
+        controls = {
+            "n": size_slider("sample size n", min(n, 4), self.largest, n),
+            "theta": slider("true mean θ", -1.5, 1.5, theta, step=0.01),
+        }
+        super().__init__(controls)
+
+    def setup(self, values: Values) -> None:
+        left, right = self.figure.subplots(1, 2, width_ratios=(2, 3))
+        left.set(xlim=(-1.5, 1.5), ylim=(-1.5, 1.5), xlabel=r"sample mean $\bar x$")
+        left.set(ylabel="estimate")
+        left.plot(self.grid, self.grid, **style.line(style.ESTIMATE, linewidth=1.2))
+        top = 1.05 * hodges_risk(self.grid, self.largest).max()
+        right.set(xlim=(-1.5, 1.5), ylim=(-0.5, top), xlabel=r"true mean $\theta$")
+        right.set(ylabel=r"risk, $n \times$ MSE")
+        right.axhline(1, label="MLE", **style.line(style.ESTIMATE, linewidth=1.2))
+        self.likely = Span(left, style.DATA, r"95% of sample means", alpha=0.25)
+        self.rule = Curve(left, style.RIVAL, "Hodges")
+        self.risk = Curve(right, style.RIVAL)
+        self.point = Points(right, style.TRUTH, r"at the slider's $\theta$")
+
+    def update(self, values: Values) -> Reading:
+        n, theta = values["n"], values["theta"]
+        threshold, risks, risk = (
+            hodges_threshold(n),
+            hodges_risk(self.grid, n),
+            hodges_risk(theta, n),
+        )
+        estimates = hodges_estimate(self.grid, n)
+        estimates[np.flatnonzero(np.diff(abs(self.grid) > threshold))] = np.nan  # the two jumps
+        self.rule.set(self.grid, estimates)
+        self.likely.set(theta - 1.96 / n**0.5, theta + 1.96 / n**0.5)
+        self.risk.set(self.grid, risks)
+        self.point.set(theta, risk)
+        numbers = {
+            "threshold": threshold,
+            "risk at θ": risk,
+            "worst risk": risks.max(),
+            "worst at ±": abs(self.grid[risks.argmax()]),
+        }
+        return numbers, (
+            f"At θ = {theta:z.2f} Hodges' mean squared error is {risk:.2f} times the MLE's. "
+            f"At its worst it is {risks.max():.1f} times."
+        )
