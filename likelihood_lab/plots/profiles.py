@@ -1,0 +1,102 @@
+"""The log likelihood as a curve or a surface."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from likelihood_lab.arrays import Array, quietly
+from likelihood_lab.errors import LikelihoodError, ModelError
+from likelihood_lab.inference.fit import Fit, fit
+from likelihood_lab.inference.likelihood import Likelihood
+from likelihood_lab.inference.profile import profile
+from likelihood_lab.plots import style
+from likelihood_lab.plots.figures import new_axes
+from likelihood_lab.plots.labels import parameter_label
+from likelihood_lab.plots.panels import finish
+
+DEPTH = 8  # how far below its maximum the log likelihood is shown
+
+
+def _fitted(source: Likelihood | Fit) -> Fit:
+    if isinstance(source, Fit):
+        return source
+    batch = source.objective.batch
+    censored, counts = (None if a is None else a[0] for a in (batch.censored, batch.weights))
+    return fit(source.model, source.data, censored=censored, counts=counts)
+
+
+def _pieces(fitted: Fit, name: str) -> list[tuple[float, float]]:
+    """The 95% likelihood set, which is empty if there is none to be had."""
+    with suppress(LikelihoodError):
+        return fitted.interval(name).pieces
+    return []
+
+
+def _grid(fitted: Fit, name: str, pieces: Sequence[Sequence[float]], count: int) -> Array:
+    """Values that reach well past the 95% set, and take in the other high maxima."""
+    estimate, allowed = fitted.estimate[name], fitted.model.ranges[name]
+    peaks = [at[name] for at, height in fitted.other_maxima if height > fitted.loglik - DEPTH]
+    marks = np.array([estimate, *peaks, *np.ravel(pieces)])
+    finite = marks[np.isfinite(marks)]
+    width = np.ptp(finite) or abs(estimate) or 1.0
+    low = max(finite.min() - width * (3 if -np.inf in marks else 0.5), allowed.low)
+    high = min(finite.max() + width * (3 if np.inf in marks else 0.5), allowed.high)
+    grid = np.union1d(np.linspace(low, high, count), [estimate, *peaks])
+    return grid[allowed.contains(grid)]
+
+
+def likelihood(source: Likelihood | Fit, name: str | None = None, ax: Axes | None = None) -> Axes:
+    """The log likelihood of one parameter, less its maximum, with the 95% likelihood interval.
+
+    Any other parameters are profiled out. The curve has a gap where the data are impossible.
+    """
+    fitted = _fitted(source)
+    model = fitted.model
+    name = model.parameters[model.index(name)]
+    pieces = _pieces(fitted, name)
+    grid = _grid(fitted, name, pieces, 81 if len(model.parameters) > 1 else 401)
+    heights = fitted.profile(name, grid) - fitted.loglik
+    panel = new_axes(ax, f"The log likelihood of {name}, with its maximum and 95% interval.")
+    kind = "profile " * (len(model.parameters) > 1) + "log likelihood"
+    panel.plot(grid, heights, **style.line(style.LIKELIHOOD, label=kind))
+    for piece in pieces:
+        ends = np.clip(piece, grid[0], grid[-1])
+        shade = "95% interval" if piece is pieces[0] else "_"
+        panel.axvspan(*ends, color=style.ESTIMATE, alpha=0.12, linewidth=0, label=shade)
+    panel.plot(fitted.estimate[name], 0, "o", color=style.ESTIMATE, label="MLE", clip_on=False)
+    lowest = heights[np.isfinite(heights)].min(initial=-2.5)
+    panel.set(xlim=grid[[0, -1]], ylim=(max(lowest, -DEPTH), 0.4))
+    panel.set(xlabel=parameter_label(model, name), ylabel=r"$l - l_{\max}$")
+    panel.locator_params(axis="x", nbins=4)
+    return finish(panel, ax)
+
+
+def surface(
+    source: Likelihood | Fit, names: Sequence[str] | None = None, ax: Axes | None = None
+) -> Axes:
+    """Contours of the log likelihood of two parameters, labelled by height below the maximum.
+
+    Any other parameters are profiled out, by following their maximum from the MLE.
+    """
+    fitted = _fitted(source)
+    model = fitted.model
+    names = model.parameters if names is None else names
+    if len(names) != 2 or names[0] == names[1]:
+        raise ModelError(f"A surface needs two names, from: {', '.join(model.parameters)}.")
+    places, count = map(model.index, names), 121 if len(model.parameters) == 2 else 35
+    x, y = np.meshgrid(*(_grid(fitted, name, _pieces(fitted, name), count) for name in names))
+    rows, maxima = np.zeros(x.size, int), fitted.maxima
+    with quietly():
+        held = dict(zip(places, (x.ravel(), y.ravel()), strict=True))
+        heights = profile(maxima.objective, rows, maxima.theta[:, rows], held)[1] - maxima.value
+    heights = np.ma.masked_invalid(heights.reshape(x.shape))
+    panel = new_axes(ax, f"Contours of the log likelihood of {names[0]} and {names[1]}.")
+    levels = [-DEPTH, -5, -3, -2, -1, -0.5]
+    lines = panel.contour(x, y, heights, levels, colors=style.LIKELIHOOD, linestyles="-")
+    panel.clabel(lines, fmt=lambda level: f"−{-level:g}", fontsize=8)
+    top = [fitted.estimate[name] for name in names]
+    panel.plot(*top, "o", color=style.ESTIMATE, label="MLE", clip_on=False)
+    panel.set(xlabel=parameter_label(model, names[0]), ylabel=parameter_label(model, names[1]))
+    return finish(panel, ax)

@@ -1,0 +1,74 @@
+"""The estimates of a simulation study."""
+
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from likelihood_lab.errors import NoMaximumError, NotRegularError
+from likelihood_lab.inference.study import Study
+from likelihood_lab.models.batch import Batch
+from likelihood_lab.plots import style
+from likelihood_lab.plots.figures import new_axes
+from likelihood_lab.plots.labels import parameter_label, plain
+from likelihood_lab.plots.observations import histogram
+from likelihood_lab.plots.panels import fill, finish
+
+_RIVALS = (style.RIVAL, style.SECOND_RIVAL, style.BOUND, style.GUIDE)
+
+
+def sampling_distribution(study: Study, name: str | None = None, ax: Any = None) -> Any:
+    """A histogram of one parameter's MLEs, with the truth and outlines for other estimators.
+
+    The normal limit is drawn where Fisher information gives it: for a regular model that is right,
+    without censoring. With no `name`, each parameter gets a panel, as in `diagnostics`.
+    """
+    model = study.model
+    if name is None and len(model.parameters) > 1:
+        drawings = [partial(sampling_distribution, study, each) for each in model.parameters]
+        return fill(drawings, ax, "Histograms of each parameter's estimates, around the truth.")
+    j = model.index(name)
+    name = model.parameters[j]
+    estimates, target = study.estimates[name], study.target[name]
+    found = estimates[np.isfinite(estimates)]
+    if not len(found):
+        raise NoMaximumError("No replicate has a maximum, so there are no estimates to draw.")
+    panel = new_axes(ax, f"A histogram of the estimates of {name}, around its true value.")
+    label = "MLE" + f" ({study.failures:,} samples have none)" * bool(study.failures)
+    title = f"estimate of {parameter_label(model, name)}"
+    rivals = {each: values[name] for each, values in study.others.items() if name in values}
+    reach = [target]
+    for values in rivals.values():
+        if np.isfinite(values).any():
+            reach += np.quantile(values[np.isfinite(values)], [0.01, 0.99]).tolist()
+    edges = _estimates(panel, found, title, reach, label)
+    for place, (each, values) in enumerate(rivals.items()):
+        heights = np.histogram(values, edges)[0] / (len(values) * np.diff(edges))
+        look = style.line(_RIVALS[place % len(_RIVALS)], label=plain(each), linewidth=1.5)
+        panel.stairs(heights, edges, **look)
+    right = model is study.source
+    panel.axvline(target, **style.line(style.TRUTH, label="truth" if right else "closest value"))
+    if right and study.censor_at is None:
+        with suppress(NotRegularError):
+            sd = np.sqrt(model.cramer_rao(study.truth, n=study.n)[j, j])
+            z = np.linspace(-3.5, 3.5, 200)
+            bell = np.exp(-(z**2) / 2) / (sd * np.sqrt(2 * np.pi))
+            look = style.line(style.APPROXIMATION, label="normal limit")
+            panel.plot(target + sd * z, bell, **look)
+    return finish(panel, ax)
+
+
+def _estimates(ax: Axes, found: Any, title: str, reach: list[float], label: str) -> Any:
+    """Estimates from counts fall on a lattice, and then each of its points gets one bar."""
+    look: dict = {"color": style.ESTIMATE, "alpha": 0.45, "label": label}
+    distinct = np.unique(found)
+    step = np.diff(distinct).min(initial=np.inf)
+    if len(distinct) < 2 or np.ptp([*distinct[[0, -1]], *reach]) > 150 * step:
+        return histogram(ax, Batch(found[None]), title, reach, **look)
+    first = distinct[0] - step * np.ceil(max(distinct[0] - min(reach), 0) / step)
+    edges = np.arange(first - step / 2, max(distinct[-1], *reach) + step, step)
+    ax.stairs(np.histogram(found, edges, density=True)[0], edges, fill=True, **look)
+    ax.set(xlabel=title, ylabel="density")
+    return edges
