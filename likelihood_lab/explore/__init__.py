@@ -28,9 +28,17 @@ EXPLORERS: dict[str, str] = {
     "estimator_and_score": "lecture_07.EstimatorAndScore",
     "hodges": "lecture_07.Hodges",
     # 08 Multiparameter
+    "slice_and_profile": "lecture_08.SliceAndProfile",
+    "estimate_cloud": "lecture_08.EstimateCloud",
     # 09 Invariance
+    "two_coordinates": "lecture_09.TwoCoordinates",
+    "bias_of_a_function": "lecture_09.BiasOfAFunction",
     # 10 Many maxima
+    "basins": "lecture_10.Basins",
+    "spike": "lecture_10.Spike",
     # 11 Exponential families
+    "tilting": "lecture_11.Tilting",
+    "same_statistic": "lecture_11.SameStatistic",
     # 12 Regression and censoring
     # 13 Wrong models
     # 14 Your own model

@@ -1,0 +1,219 @@
+"""Several parameters: slices against the profile, and the right standard error against the wrong."""
+
+from typing import Any
+
+import numpy as np
+
+from likelihood_lab import datasets
+from likelihood_lab.arrays import Array, quietly
+from likelihood_lab.errors import ModelError, NotRegularError
+from likelihood_lab.explore.artists import Curve, Histogram, Points, Segments, Span, VerticalLine
+from likelihood_lab.explore.controls import size_slider
+from likelihood_lab.explore.experiment import Experiment, normal_curve
+from likelihood_lab.explore.frame import Explorer, Reading, Values
+from likelihood_lab.explore.plausible import plausible_range, slider_across
+from likelihood_lab.inference import fit
+from likelihood_lab.inference.intervals import normal_quantile
+from likelihood_lab.inference.profile import profile
+from likelihood_lab.models import Gamma, Model
+from likelihood_lab.plots import style
+from likelihood_lab.plots.labels import parameter_label
+
+Z = normal_quantile(0.95)
+JOINT_DROP = -np.log(0.05)  # half the 95% point of χ² on two degrees of freedom
+
+
+def choose_pair(model: Model, parameter: str | None, other: str | None) -> tuple[str, str]:
+    """Two different unknown parameters: those named, or else the first two."""
+    if len(model.parameters) < 2 or (parameter is not None and parameter == other):
+        raise ModelError(f"This explorer needs two different unknown parameters of {model!r}.")
+    first = parameter or next(name for name in model.parameters if name != other)
+    second = other or next(name for name in model.parameters if name != first)
+    model.check_names({first: None, second: None}, model.parameters)
+    return first, second
+
+
+def ellipse(covariance: Array) -> Array:
+    """The edge of the central 95% of a bivariate normal with mean zero, as (2, points)."""
+    angle = np.linspace(0, 2 * np.pi, 121)
+    circle = np.sqrt(2 * JOINT_DROP) * np.array([np.cos(angle), np.sin(angle)])
+    return np.linalg.cholesky(covariance) @ circle
+
+
+class SliceAndProfile(Explorer):
+    """Contours of the log likelihood in `parameter` and `other`, with a slice and the profile.
+
+    Any further parameters are maximised over at every point.
+    """
+
+    alt = (
+        "Contours of a log likelihood in two parameters, with an ellipse and the ridge; beside "
+        "them, a narrow slice of the log likelihood touches the wide profile from below."
+    )
+    formats = {"top of slice": ".2f", "correlation": ".2f"}
+    height = 410
+
+    def __init__(
+        self,
+        model: Model | None = None,
+        data: Any = None,
+        parameter: str | None = None,
+        other: str | None = None,
+    ) -> None:
+        if model is None and data is None:
+            data = datasets.load("air_conditioning")["hours"]
+        self.model = model or Gamma()
+        self.names = choose_pair(self.model, parameter, other)
+        self.fit = fit(self.model, data)
+        self.places = [self.model.index(name) for name in self.names]
+        self.covariance = self.fit.cov()[np.ix_(self.places, self.places)]
+        if not np.isfinite(self.covariance).all():
+            raise NotRegularError("The maximum is on the boundary, so it has no ellipse.")
+        self.x, self.y = (np.linspace(*plausible_range(self.fit, n), 121) for n in self.names)
+        held = self.names[1]
+        super().__init__(
+            {"held": slider_across(f"hold {held} at", self.y, self.fit.estimate[held])}
+        )
+
+    def _profile(self, *grids: Any) -> tuple[Array, Array]:
+        """With the first parameter or both held: the best second one, and the height below the top."""
+        arrays, maxima = np.broadcast_arrays(*grids), self.fit.maxima
+        fixed = {j: grid.ravel() for j, grid in zip(self.places, arrays, strict=False)}
+        rows = np.zeros(arrays[0].size, int)
+        with quietly():
+            theta, height = profile(maxima.objective, rows, maxima.theta[:, rows], fixed)
+        return theta[self.places[1]], (height - maxima.value[0]).reshape(arrays[0].shape)
+
+    def setup(self, values: Values) -> None:
+        left, right = self.figure.subplots(1, 2)
+        first, second = (parameter_label(self.model, name) for name in self.names)
+        left.set(xlim=self.x[[0, -1]], ylim=self.y[[0, -1]], xlabel=first, ylabel=second)
+        right.set(xlim=self.x[[0, -1]], ylim=(-6, 0.4), xlabel=first)
+        right.set(ylabel="log likelihood less its maximum")
+        x, y = np.meshgrid(self.x[::2], self.y[::2])
+        surface = self._profile(x, y)[1]
+        levels = [-12, -6, -JOINT_DROP, -1.5, -0.5]
+        look = {"colors": style.LIKELIHOOD, "linestyles": "-", "alpha": 0.6}
+        left.contour(x, y, surface, levels, linewidths=[0.6, 0.6, 1.6, 0.6, 0.6], **look)
+        top = np.array([self.fit.estimate[name] for name in self.names])
+        edge = top[:, None] + ellipse(self.covariance)
+        left.plot(*edge, **style.line(style.APPROXIMATION), label="95% ellipse")
+        ridge, heights = self._profile(self.x)
+        left.plot(self.x, ridge, **style.line(style.ESTIMATE), label="ridge and profile")
+        left.plot(*top, "o", color=style.ESTIMATE)
+        right.plot(self.x, heights, **style.line(style.ESTIMATE))
+        right.axhline(-(Z**2) / 2, **style.line(style.BOUND), label="95% cut-off")
+        self.cut = Segments(left, style.RIVAL, "slice")
+        self.slice = Curve(right, style.RIVAL)
+        self.peaks = [Points(ax, style.RIVAL) for ax in (left, right)]
+
+    def update(self, values: Values) -> Reading:
+        (name, other), held = self.names, values["held"]
+        heights = self._profile(self.x, held)[1]
+        self.cut.set(self.x[0], held, self.x[-1], held)
+        self.slice.set(self.x, heights)
+        best = np.fmax(heights, -np.inf).argmax()
+        fine = np.linspace(self.x[max(best - 1, 0)], self.x[min(best + 1, len(self.x) - 1)], 201)
+        heights = np.fmax(self._profile(fine, held)[1], -np.inf)
+        peak, top = fine[heights.argmax()], heights.max()
+        self.peaks[0].set(peak, held)
+        self.peaks[1].set(peak, top)
+        errors = np.sqrt(self.covariance.diagonal())
+        correlation = self.covariance[0, 1] / errors.prod()
+        numbers = {
+            f"best {name} on slice": peak if self.x[0] < peak < self.x[-1] else "off the panel",
+            "top of slice": top,
+            "s.e. from profile": errors[0],
+            "s.e. from central slice": errors[0] * np.sqrt(1 - correlation**2),
+            "correlation": correlation,
+        }
+        verdict = "fits the data well too" if top > -(Z**2) / 2 else "is ruled out at the 95% level"
+        return numbers, (
+            f"A slice treats {other} as known. This one {verdict}. "
+            f"The profile is the upper edge of all the slices, so it allows for not knowing {other}."
+        )
+
+
+class EstimateCloud(Explorer):
+    """Estimates of `parameter` and `other` from many samples, with two standard errors.
+
+    Both errors come from expected information at the truth. The wrong one treats every other
+    parameter as known.
+    """
+
+    alt = (
+        "A tilted cloud of estimates of two parameters inside an ellipse; beside it, a histogram "
+        "of the first estimate with a wide band for the right standard error and a narrow one for "
+        "the wrong."
+    )
+    formats = {"right covers": ".0%", "wrong covers": ".0%", "correlation": ".2f"}
+    height = 410
+
+    def __init__(
+        self,
+        model: Model | None = None,
+        truth: Values | None = None,
+        parameter: str | None = None,
+        other: str | None = None,
+        n: int = 100,
+        seed: int = 1,
+    ) -> None:
+        if model is None and truth is None:
+            truth = {"shape": 2, "rate": 1}
+        self.model = model or Gamma()
+        self.names = choose_pair(self.model, parameter, other)
+        self.experiment = Experiment(self.model, truth, self.names[0])
+        self.places = [self.model.index(name) for name in self.names]
+        controls = {
+            "truth": self.experiment.slider(
+                f"true {self.names[0]}", 3 * self.experiment.se(1), 0.75
+            ),
+            "n": size_slider("sample size n", min(n, 10), max(n, 300), n),
+        }
+        super().__init__(controls, seed=seed)
+
+    def setup(self, values: Values) -> None:
+        left, right = self.figure.subplots(1, 2)
+        first, second = (
+            f"error in ${self.model.symbol(n)}$, in standard errors" for n in self.names
+        )
+        left.set(xlim=(-4.5, 4.5), ylim=(-4.5, 4.5), xlabel=first, ylabel=second)
+        right.set(xlim=(-4.5, 4.5), ylim=(0, 0.62), xlabel=first, ylabel="density")
+        self.cloud = Points(left, style.ESTIMATE, markersize=3, alpha=0.4, markeredgewidth=0)
+        self.edge = Curve(left, style.APPROXIMATION, "normal limit", zorder=4)
+        self.band = Span(right, style.APPROXIMATION, "± 1.96 right s.e.")
+        self.band.set(-Z, Z)
+        self.histogram = Histogram(right, style.ESTIMATE, "estimates")
+        z = np.linspace(-4.5, 4.5, 200)
+        right.plot(z, normal_curve(z), **style.line(style.APPROXIMATION))
+        self.wrong = [VerticalLine(ax, style.RIVAL, "± 1.96 wrong s.e.") for ax in (left, right)]
+
+    def update(self, values: Values) -> Reading:
+        name, j, n = self.names[0], self.places[0], values["n"]
+        truth = self.experiment.at(values["truth"])
+        covariance = self.model.cramer_rao(truth, n=n)[np.ix_(self.places, self.places)]
+        errors = np.sqrt(covariance.diagonal())
+        wrong = 1 / np.sqrt(self.model.information(truth, n=n)[j, j])
+        study = self.experiment.study(n, self.replicates(2000, 200), self.seed, values["truth"])
+        z = np.array([study.estimates[p] - truth[p] for p in self.names]) / errors[:, None]
+        correlations = covariance / np.outer(errors, errors)
+        self.cloud.set(*z[:, :1000])
+        self.edge.set(*ellipse(correlations))
+        self.histogram.set(z[0], bins=30)
+        reach = Z * wrong / errors[0]
+        for lines in self.wrong:
+            lines.set([-reach, reach])
+        numbers = {
+            "correlation": correlations[0, 1],
+            "right s.e.": errors[0],
+            "right covers": np.mean(abs(z[0]) <= Z),
+            "wrong s.e.": wrong,
+            "wrong covers": np.mean(abs(z[0]) <= reach),
+        }
+        lost = f" {study.failures} samples have no maximum and count as misses."
+        return numbers, (
+            f"Estimate ± 1.96 s.e. should cover the true {name} in 95% of samples. With the wrong "
+            f"standard error it does so in {numbers['wrong covers']:.0%}."
+            + lost
+            * bool(study.failures)
+        )

@@ -1,0 +1,247 @@
+"""Exponential families: tilting a density, and what the likelihood keeps of a sample."""
+
+from typing import Any
+
+import numpy as np
+import sympy
+
+from likelihood_lab import datasets
+from likelihood_lab.arrays import Array, quietly
+from likelihood_lab.errors import ModelError
+from likelihood_lab.explore.artists import Curve, Points
+from likelihood_lab.explore.controls import integer_slider
+from likelihood_lab.explore.frame import Explorer, Reading, Values
+from likelihood_lab.explore.plausible import plausible_range, slider_across
+from likelihood_lab.inference import Fit, Likelihood, fit
+from likelihood_lab.models import Cauchy, Model, Normal, Poisson
+from likelihood_lab.models.exponential import ExponentialFamily
+from likelihood_lab.models.program import derivative, evaluate
+from likelihood_lab.models.ranges import from_line, to_line
+from likelihood_lab.plots import style
+from likelihood_lab.plots.labels import parameter_label
+
+STAGES = 40
+
+
+def family_of(model: Model) -> ExponentialFamily:
+    """The model's exponential-family form, or the reason that it cannot be shown."""
+    family = model.exponential_family()
+    if family is None:
+        raise ModelError(f"{model!r} is not recognised as an exponential family.")
+    if model.columns != ("x",):
+        raise ModelError(f"This needs single numbers, and {model.name} observations are rows.")
+    return family
+
+
+def mean_statistic(family: ExponentialFamily, x: Array) -> Array:
+    """The sample average of each natural statistic."""
+    values = family.model.known | {"x": x}
+    return np.array([np.mean(evaluate(t, values)) for t in family.natural_statistic])
+
+
+class Tilting(Explorer):
+    """The density, cumulant and mean of a one-parameter exponential family, as η moves."""
+
+    alt = (
+        "Three panels: a density over the data, the cumulant function with a tangent, and the "
+        "mean of the natural statistic rising through its observed value."
+    )
+
+    def __init__(self, model: Model | None = None, data: Any = None) -> None:
+        if model is None and data is None:
+            data = datasets.load("horse_kicks")["deaths"]
+        self.model = model = model or Poisson()
+        family = family_of(model)
+        if len(family.natural_statistic) > 1 or len(model.parameters) > 1:
+            raise ModelError(
+                "Tilting shows one parameter with one natural statistic. Give any other "
+                "parameter a value, as in ll.Gamma(shape=2)."
+            )
+        self.fit, (self.name,) = fit(model, data), model.parameters
+        self.observed = mean_statistic(family, self.fit.likelihood.data)[0]
+        symbol, eta = sympy.Symbol(self.name), family.natural_parameter[0]
+        mean = derivative(family.cumulant, symbol) / derivative(eta, symbol)
+        variance = derivative(mean, symbol) / derivative(eta, symbol)
+        self.formulas = (eta, family.cumulant, mean, variance)
+        top, allowed = self.fit.estimate[self.name], model.ranges[self.name]
+        unit = np.sqrt(model.cramer_rao(self.fit.estimate)[0, 0])
+        reach = 2 * unit if np.isinf([allowed.low, allowed.high]).all() else 1.3
+        line = to_line(top, allowed.low, allowed.high) + np.linspace(-reach, reach, 4001)
+        grid = from_line(line, allowed.low, allowed.high)
+        self.grid = grid[np.argsort(self._at(grid)[0])]
+        self.etas = self._at(self.grid)[0]
+        super().__init__({"eta": slider_across("natural parameter η", self.etas, self.etas[3000])})
+
+    def _at(self, value: Any) -> list[Array]:
+        """η, c, c′ and c″ at values of the model's own parameter."""
+        values = self.model.known | {self.name: value}
+        return [evaluate(formula, values) + np.zeros_like(value) for formula in self.formulas]
+
+    def _density(self, value: Any) -> Array:
+        return np.exp(self.model.log_density(self.x, {self.name: value}))
+
+    def setup(self, values: Values) -> None:
+        left, middle, right = self.figure.subplots(1, 3)
+        data, model = self.fit.likelihood.data, self.model
+        tails = [model.quantile([0.02, 0.95], {self.name: end}) for end in self.grid[[0, -1]]]
+        low, high = min(np.min(tails), data.min()), max(np.max(tails), data.max())
+        look = {"density": True, "color": style.DATA, "alpha": 0.4, "label": "data"}
+        if model.discrete:
+            self.x = np.unique(np.linspace(low, high, 200).round())
+            bars = left.hist(data, np.r_[self.x - 0.5, high + 0.5], rwidth=0.85, **look)[0]
+        else:
+            self.x = np.linspace(low, high, 200)
+            bars = left.hist(data, 12, **look)[0]
+        tallest = max(np.max(bars), self._density(self.grid[::400, None]).max())
+        left.set(ylim=(0, 1.05 * min(tallest, 3 * np.max(bars))), xlabel="$x$")
+        left.set_title("probability" if model.discrete else "density", fontsize=10)
+        self.density = Curve(left, style.LIKELIHOOD, "model", marker="o" if model.discrete else "")
+        eta, cumulant, mean, _ = self._at(self.grid[::20])
+        titles = r"cumulant $c(\eta)$", r"mean of $T$, $c^\prime(\eta)$"
+        for ax, curve, title in zip((middle, right), (cumulant, mean), titles, strict=True):
+            ax.plot(eta, curve, **style.line(style.LIKELIHOOD))
+            ax.set_title(title, fontsize=10)
+            ax.set(xlabel=r"$\eta$")
+            ax.locator_params(axis="x", nbins=4)
+        right.axhline(self.observed, **style.line(style.DATA), label="average $T$ in the data")
+        self.top = self._at(self.fit.estimate[self.name])[0]
+        right.plot(self.top, self.observed, "o", color=style.ESTIMATE, label="MLE")
+        self.tangent = Curve(middle, style.APPROXIMATION, "tangent")
+        self.points = [Points(ax, style.GUIDE) for ax in (middle, right)]
+
+    def update(self, values: Values) -> Reading:
+        value = np.interp(values["eta"], self.etas, self.grid)
+        eta, cumulant, mean, variance = map(float, self._at(value))
+        self.density.set(self.x, self._density(value))
+        ends = self.etas[[0, -1]]
+        self.tangent.set(ends, cumulant + mean * (ends - eta))
+        self.points[0].set(eta, cumulant)
+        self.points[1].set(eta, mean)
+        numbers = {
+            f"model's {self.name}": value,
+            "slope c′ = E(T)": mean,
+            "curvature c″ = var(T)": variance,
+            "average T in data": self.observed,
+        }
+        if abs(eta - self.top) <= self.controls["eta"].step / 2:
+            return numbers, "The model's mean of T matches the data's: this η is the MLE."
+        more, move = ("more", "lower") if mean > self.observed else ("less", "higher")
+        return numbers, f"The model expects {more} T than the data show, so the MLE's η is {move}."
+
+
+def levelled(x: Array) -> list[Array]:
+    """Sorted counts with the same total as x, drawn stage by stage towards their mean."""
+    stages = [x]
+    for share in np.linspace(0, 1, STAGES + 1)[1:]:
+        ideal = (1 - share) * x + share * x.mean()
+        counts = np.floor(ideal)
+        spare = round(x.sum() - counts.sum())
+        counts[np.argsort(counts - ideal, kind="stable")[:spare]] += 1
+        if not np.array_equal(np.sort(counts), stages[-1]):
+            stages.append(np.sort(counts))
+    return stages
+
+
+def clumped(family: ExponentialFamily, x: Array) -> list[Array]:
+    """Samples that split into two clumps, each shifted and stretched to keep the statistics."""
+    support = family.model.support.fixed
+    with quietly():
+        line = to_line(x, support.low, support.high)
+    if not np.isfinite(line).all():
+        raise ModelError("An observation at the very end of the support cannot be moved.")
+    z = (line - line.mean()) / line.std()
+    rank = np.argsort(np.argsort(z)) / (len(z) - 1) - 0.5
+    clumps, goal = np.where(rank > 0, 0.9, -0.9) + 0.4 * rank, mean_statistic(family, x)
+
+    def sample(shape: Array, fix: Array) -> Array:
+        moved = line.mean() + line.std() * (fix[0] + np.exp(fix[1]) * shape)
+        return from_line(moved, support.low, support.high)
+
+    stages, fix = [x], np.zeros(2)
+    for share in np.linspace(0, 1, STAGES + 1)[1:]:
+        shape = (1 - share) * z + share * clumps
+        for _ in range(6):  # Newton's method, for the shift and the stretch
+            tries = [
+                mean_statistic(family, sample(shape, fix + h)) for h in 1e-4 * np.eye(3, 2, -1)
+            ]
+            slopes = (np.array(tries[1:]) - tries[0]).T / 1e-4
+            size = np.linalg.norm(slopes, axis=1)
+            fix = fix + np.linalg.lstsq(slopes / size[:, None], (goal - tries[0]) / size)[0]
+        stages.append(sample(shape, fix))
+    return stages
+
+
+class SameStatistic(Explorer):
+    """Reshape a sample while keeping its natural statistic, and watch the likelihood.
+
+    `rival` is a second model to draw the same samples' likelihood under. Each curve varies one
+    parameter and holds the others at the original sample's estimates.
+    """
+
+    alt = (
+        "Dots of an original and a reshaped sample; beside them, the two samples' log likelihoods "
+        "coincide under the exponential family and may differ under a rival model."
+    )
+    formats = {"largest gap": ".2f", "largest gap, rival": ".2f"}
+
+    def __init__(
+        self,
+        model: Model | None = None,
+        data: Any = None,
+        rival: Model | None = None,
+        parameter: str | None = None,
+    ) -> None:
+        if model is None and data is None:
+            data = datasets.load("darwin_maize")["difference_eighths_inch"]
+            rival = rival or Cauchy()
+        model = model or Normal()
+        self.family = family_of(model)
+        self.fits = [
+            (fit(model, data), model.parameters[model.index(parameter or model.parameters[0])])
+        ]
+        if rival is not None:
+            self.fits.append((fit(rival, data), rival.parameters[0]))
+        x = np.sort(self.fits[0][0].likelihood.data)
+        self.stages = levelled(x) if model.discrete else clumped(self.family, x)
+        first, last = (mean_statistic(self.family, self.stages[i]) for i in (0, -1))
+        if len(self.stages) < 2 or not np.allclose(first, last, 1e-8, 1e-9 * abs(first).max()):
+            raise ModelError("No other sample was found with the same natural statistic as this.")
+        last_stage = len(self.stages) - 1
+        super().__init__({"stage": integer_slider("reshape", 0, last_stage, 3 * last_stage // 4)})
+
+    def _curve(self, fitted: Fit, name: str, grid: Array, x: Array) -> Array:
+        heights = Likelihood(fitted.model, x).log(fitted.estimate | {name: grid})
+        return heights - heights.max()
+
+    def setup(self, values: Values) -> None:
+        left, *panels = self.figure.subplots(1, 1 + len(self.fits))
+        x = self.stages[0]
+        self.ranks = np.arange(1, len(x) + 1)
+        left.plot(x, self.ranks, "o", color=style.DATA, markersize=7, label="original sample")
+        left.update_datalim([(np.min(self.stages), 1), (np.max(self.stages), 1)])
+        left.set(xlabel="observation $x$", ylabel="rank")
+        self.dots = Points(left, style.RIVAL, "reshaped sample", markersize=5)
+        self.curves = []
+        for ax, (fitted, name) in zip(panels, self.fits, strict=True):
+            grid = np.linspace(*plausible_range(fitted, name), 150)
+            original = self._curve(fitted, name, grid, x)
+            ax.plot(grid, original, color=style.DATA, linewidth=6, alpha=0.6)
+            ax.set(xlabel=parameter_label(fitted.model, name), ylim=(-6, 0.4))
+            ax.set_title(f"{fitted.model.name} log likelihood", fontsize=10)
+            self.curves.append((Curve(ax, style.RIVAL), grid, original))
+
+    def update(self, values: Values) -> Reading:
+        x, gaps = self.stages[values["stage"]], []
+        self.dots.set(np.sort(x), self.ranks)
+        for (fitted, name), (curve, grid, original) in zip(self.fits, self.curves, strict=True):
+            heights = self._curve(fitted, name, grid, x)
+            curve.set(grid, heights)
+            gaps.append(abs(heights - original).max())
+        totals = len(x) * mean_statistic(self.family, x)
+        numbers = {f"Σ T{'₁₂₃₄₅'[j]}": total for j, total in enumerate(totals[:5])}
+        numbers |= {"median": np.median(x)}
+        numbers |= dict(zip(("largest gap", "largest gap, rival"), gaps, strict=False))
+        return numbers, (
+            f"Every sample here has the same natural statistic, so the {self.family.model.name} "
+            "likelihood cannot tell them apart. Each curve is measured from its own top."
+        )
