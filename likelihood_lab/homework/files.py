@@ -5,7 +5,9 @@ import io
 import os
 import re
 import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 from .limits import MEGABYTE
@@ -53,17 +55,11 @@ def read_table(
         raise ValueError(f'{path} is not UTF-8 text. Save it as "CSV UTF-8".') from None
     candidates = []
     for separator in ",;\t":
-        reader = csv.reader(
-            io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True
-        )
-        try:
-            rows = [(reader.line_num, row) for row in reader if "".join(row).strip()]
-        except csv.Error:
-            continue
-        for position, (_, row) in enumerate(rows[:TITLE_ROWS]):
-            header = [column_key(name) for name in row]
-            if is_header(header):
-                candidates.append((header, rows[position + 1 :]))
+        rows = _rows(path, text, separator)
+        with suppress(ValueError):  # quotation marks make no sense under the wrong separator
+            top = ([column_key(name) for name in row] for _, row in islice(rows, TITLE_ROWS))
+            if header := next(filter(is_header, top), None):
+                candidates.append((header, rows))
     if not candidates:
         raise ValueError(f"{path} has no header row with {expected}.")
     header, rows = max(candidates, key=lambda candidate: sum(map(bool, candidate[0])))
@@ -83,6 +79,19 @@ def read_table(
 def column_key(name: str) -> str:
     """Return a column's name without case, spaces or punctuation."""
     return re.sub(r"[\W_]+", "", name.casefold())
+
+
+def _rows(path: Path, text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+    lines = io.StringIO(text, newline="")
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    start = 1
+    try:
+        for row in reader:
+            if "".join(row).strip():
+                yield start, row
+            start = reader.line_num + 1
+    except csv.Error as error:
+        raise ValueError(f"{path}, line {start}: check the quotation marks ({error}).") from None
 
 
 def _field(value: str | float) -> str:

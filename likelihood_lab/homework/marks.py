@@ -44,6 +44,11 @@ def read_marks(path: Path, assignment: str, questions: dict[str, float]) -> Mark
             raise ValueError(f"{where}: format {row['format']} needs a later likelihood_lab.")
         if row.get("assignment", "") not in ("", assignment):
             raise ValueError(f"{path} holds marks for {row['assignment']}. Choose another --out.")
+        for column in row.keys() - {*map(column_key, COLUMNS), "assignment", "format"}:
+            if row[column]:
+                raise ValueError(
+                    f"{where}: the added column {column!r} would be lost. Use comment."
+                )
         text = {column: row.get(column_key(column), "") for column in COLUMNS}
         key = text["student"], text["question"]
         if key in marks:

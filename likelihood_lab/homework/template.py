@@ -81,7 +81,7 @@ def _questions(name: str) -> list[NotebookNode]:
                 cases=[{"x": np.array([1, 2, 6])}],
                 right=[3],
                 mistakes={"That is the total. Divide by the number of counts.": [9]},
-            )"""),
+            )""", subject="mle"),
         _test("q2_code", 3, """
             homework.credit(
                 (2, lambda: homework.agrees(mle, np.mean, [{"x": np.array([0, 7, 4, 4])}])),
@@ -153,8 +153,8 @@ def _answer(name: str, source: str) -> NotebookNode:
     return _with_role(new_code_cell(source), name, solution=True)
 
 
-def _check(name: str, source: str) -> NotebookNode:
-    cell = _given(name, f"# Run this cell to check your answer.\n{dedent(source).strip()}")
+def _check(name: str, source: str, subject: str = "your answer") -> NotebookNode:
+    cell = _given(name, f"# Run this cell to check {subject}.\n{dedent(source).strip()}")
     cell.metadata["jupyter"] = {"source_hidden": True}
     return cell
 

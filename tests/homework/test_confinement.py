@@ -99,6 +99,11 @@ def test_a_cell_that_grows_too_large_is_stopped_and_the_rest_run(sandbox, code, 
     assert after.number == 3
 
 
+def test_the_time_limit_holds_without_the_sandbox_too():
+    loop, after = execute(Unconfined(), "while True: pass", "2", limits=Limits(seconds=2))
+    assert (loop.problem, after.number) == ("ran for over 2 s", 2)
+
+
 def test_without_bubblewrap_grading_stops_and_names_the_flag(tmp_path, sources, blank, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
     save(tmp_path / "in/a.ipynb", solved(blank, "a"))

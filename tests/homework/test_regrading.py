@@ -100,6 +100,7 @@ def test_an_added_row_overrides_a_test(folder, sources):
         ("points", "3", "line 2: points must be a number from 0 to 2"),
         ("points", "good", "not 'good'"),
         ("points", "nan", "not 'nan'"),
+        ("remark", "ask", "'remark' would be lost"),
         ("format", "2", "later likelihood_lab"),
         ("assignment", "other", "holds marks for other"),
         ("student", "id-b", "already has a row"),

@@ -117,6 +117,7 @@ def test_a_roster_reads_the_same_however_it_was_saved(tmp_path, text):
         (b"name,id\nA,1\nB,1", "lines 2 and 3 share the id 1"),
         (b"name,id\nA,1.23E+11", "line 2: a spreadsheet has rounded"),
         (b"name,id\nA, B,1", "line 2, has more fields"),
+        (b'name,id\n"A,1\n"B",2', "line 2: check the quotation marks"),
         (b"name,id\nA,", "line 2: A has no id"),
     ],
 )
