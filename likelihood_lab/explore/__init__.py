@@ -8,10 +8,16 @@ from likelihood_lab.explore.frame import Explorer
 # Public name -> "file.Class", in the order of the course.
 EXPLORERS: dict[str, str] = {
     # 00 Start here
+    "successes_and_failures": "lecture_00.SuccessesAndFailures",
     # 01 Likelihood
     "likelihood": "lecture_01.SlidingDensity",
+    "average_log_likelihood": "lecture_01.AverageLogLikelihood",
     # 02 Concavity
+    "tangent_and_chord": "lecture_02.TangentAndChord",
+    "newton_steps": "lecture_02.NewtonSteps",
     # 03 Boundary
+    "arriving_data": "lecture_03.ArrivingData",
+    "edge_errors": "lecture_03.EdgeErrors",
     # 04 Fisher information
     "score_fan": "lecture_04.ScoreFan",
     "curvature": "lecture_04.Curvature",

@@ -5,14 +5,19 @@ from typing import Any
 
 import numpy as np
 
-from likelihood_lab.explore.artists import Curve, Points, VerticalLine
+from likelihood_lab.errors import ModelError
+from likelihood_lab.explore.artists import Curve, Curves, Points, VerticalLine
+from likelihood_lab.explore.controls import size_slider
 from likelihood_lab.explore.data_panel import DataPanel
 from likelihood_lab.explore.frame import Explorer, Reading, Values
-from likelihood_lab.explore.stretch import around_peak
+from likelihood_lab.explore.stretch import around_peak, around_truth
 from likelihood_lab.inference.fit import fit
+from likelihood_lab.inference.study import Study
+from likelihood_lab.models.continuous import Exponential
 from likelihood_lab.models.model import Model
 from likelihood_lab.models.regression import Regression
 from likelihood_lab.plots import style
+from likelihood_lab.plots.labels import plain
 
 SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
@@ -61,7 +66,7 @@ class SlidingDensity(Explorer):
         self.curves = {}
         for j, (name, stretch) in enumerate(self.stretches.items()):
             ax = self.figure.add_subplot(cells[j // columns, has_data + j % columns])
-            stretch.lay_along(ax, name.replace("$", r"\$"), ticks=5 if k == 1 else 3)
+            stretch.lay_along(ax, plain(name), ticks=5 if k == 1 else 3)
             ax.set_ylim(top - 1.25 * self.drop, top + 0.1 * self.drop)
             ax.tick_params(labelleft=j % columns == 0)
             ax.set_ylabel("log likelihood" * (j % columns == 0))
@@ -105,3 +110,87 @@ def _compared_with_peak(fall: float) -> str:
     else:
         times = "about 10" + f"{fall / math.log(10):.0f}".translate(SUPERSCRIPTS)
     return f"This is {fall:,.2f} below the maximum: the MLE makes the data {times} times as likely."
+
+
+class AverageLogLikelihood(Explorer):
+    """Thirty samples' log likelihoods, each divided by n, and the expectation that they approach.
+
+    The curves run along `parameter`, by default the first, with any others at their true values.
+    """
+
+    alt = "Thirty average log likelihood curves around their expectation, which peaks at the truth."
+    formats = {"expected gap": ".3f", "smallest gap": ".3f", "largest gap": ".3f"}
+    samples, drop = 30, 0.5
+
+    def __init__(
+        self,
+        model: Model | None = None,
+        truth: Values | None = None,
+        n: int = 5,
+        parameter: str | None = None,
+        seed: int = 1,
+    ) -> None:
+        if model is not None and truth is None:
+            raise ModelError("Give the true values too, as in truth={'rate': 1}.")
+        self.model = model or Exponential()
+        self.truth = self.model.read_values(truth or {"rate": 1}, {})
+        self.name = self.model.parameters[self.model.index(parameter) if parameter else 0]
+        self.stretch = around_truth(self.model, self.truth, self.name, self.drop)
+        self.grid = self.stretch.grid(self.truth[self.name])
+        self.table = self.model.table(self.truth)
+        rival = (2 * self.truth[self.name] + self.stretch.high) / 3
+        controls = {
+            "n": size_slider("sample size n", 1, max(n, 1000), n),
+            "rival": self.stretch.slider("rival value θ", rival),
+        }
+        super().__init__(controls, seed=seed)
+
+    def _expected(self, theta: Any) -> np.ndarray:
+        """E log f(X; θ), with X drawn from the truth."""
+        used = self.table.probability > 1e-25
+        at = self.truth | {self.name: np.reshape(theta, (-1, 1))}
+        return (self.model.log_density(self.table.x[used], at) * self.table.probability[used]).sum(
+            1
+        )
+
+    def setup(self, values: Values) -> None:
+        left, right = self.figure.subplots(1, 2)
+        true, expected = self.truth[self.name], self._expected(self.grid)
+        self.top = self._expected(true)[0]
+        left.set(ylim=(self.top - 1.2, self.top + 0.9), ylabel=r"$l_n(\theta)\,/\,n$")
+        right.set(ylim=(-0.6, 0.35), ylabel=r"$[\,l_n(\theta) - l_n(\theta_0)\,]\,/\,n$")
+        right.axhline(0, **style.line(style.GUIDE, linewidth=0.6))
+        self.fans, self.rivals = [], []
+        for ax, curve in ((left, expected), (right, expected - self.top)):
+            self.stretch.lay_along(ax, rf"{plain(self.name)} $\theta$")
+            ax.axvline(true, label=r"truth $\theta_0$", **style.line(style.TRUTH, linestyle=":"))
+            self.fans.append(Curves(ax, style.LIKELIHOOD, "one sample"))
+            Curve(ax, style.TRUTH, "expectation", linewidth=2).set(self.grid, curve)
+            self.rivals.append(VerticalLine(ax, style.GUIDE, "rival"))
+        self.peaks = Points(right, style.ESTIMATE, "its peak", markersize=4)
+
+    def update(self, values: Values) -> Reading:
+        n, rival = values["n"], np.clip(values["rival"], self.stretch.low, self.stretch.high)
+        study = Study(self.model, self.truth, n, self.samples, self.seed, smooth=True)
+        points = np.append(self.grid, [rival, self.truth[self.name]])
+        averages = study.log_likelihoods(self.truth | {self.name: points}) / n
+        gaps = averages[:, :-1] - averages[:, -1:]
+        curves, at_rival = gaps[:, :-1], gaps[:, -1]
+        self.fans[0].set(self.grid, averages[:, :-2])
+        self.fans[1].set(self.grid, curves)
+        best = curves.argmax(axis=1)
+        inside = (best > 0) & (best < len(self.grid) - 1)  # Other peaks may lie off the panel.
+        self.peaks.set(self.grid[best][inside], curves.max(axis=1)[inside])
+        for line in self.rivals:
+            line.set(rival)
+        misled = int((at_rival > 1e-12).sum())
+        numbers = {
+            "expected gap": self._expected(rival)[0] - self.top,
+            "smallest gap": at_rival.min(),
+            "largest gap": at_rival.max(),
+            "samples that prefer the rival": misled,
+        }
+        return numbers, (
+            f"With n = {n:,}, the rival has a higher likelihood than the truth in {misled} of "
+            f"{self.samples} samples. A gap is the height of a right-hand curve at the rival."
+        )

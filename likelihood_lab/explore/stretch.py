@@ -10,6 +10,8 @@ from matplotlib.axes import Axes
 from likelihood_lab.arrays import Array
 from likelihood_lab.explore.controls import log_slider, slider, slider_step
 from likelihood_lab.inference.fit import Fit
+from likelihood_lab.inference.fit import fit as fit_model
+from likelihood_lab.models.model import Model, Values
 from likelihood_lab.models.ranges import Range
 
 
@@ -74,6 +76,12 @@ def around_peak(fit: Fit, name: str, drop: float) -> Stretch:
     peaks = [at[name] for at, height in fit.other_maxima if height > fit.loglik - drop]
     low, high = min([estimate, *peaks]) - below, max([estimate, *peaks]) + above
     return Stretch.rounded(max(low, allowed.low), min(high, allowed.high), allowed)
+
+
+def around_truth(model: Model, truth: Values, name: str, drop: float) -> Stretch:
+    """Where one observation's expected log likelihood is within about `drop` of its peak."""
+    typical = model.quantile((np.arange(400) + 0.5) / 400, truth)
+    return around_peak(fit_model(model, typical), name, drop * len(typical))
 
 
 def _distance_to_fall(fit: Fit, name: str, steps: Array, drop: float) -> float:

@@ -97,3 +97,34 @@ def test_likelihood_of_rows():
     explorer.controls["p1"].value, explorer.controls["p2"].value = 0.2, 0.5
     expected = stats.multinomial.logpmf([5, 9, 6], 20, [0.2, 0.5, 0.3])
     assert explorer.readout["log likelihood"] == pytest.approx(expected)
+
+
+def exponential_gap(ratio):
+    return np.log(ratio) - ratio + 1
+
+
+@pytest.mark.parametrize(
+    ("model", "truth", "gap"),
+    [
+        (ll.Exponential(), {"rate": 1}, exponential_gap),
+        (ll.Poisson(), {"mean": 3}, lambda mean: 3 * exponential_gap(mean / 3)),
+        (RAYLEIGH, {"sigma": 4e6}, lambda sigma: exponential_gap((4e6 / sigma) ** 2)),
+        (ll.Normal(), {"mean": 5, "variance": 4}, lambda mean: -((mean - 5) ** 2) / 8),
+        (ll.Uniform(), {"upper": 2}, lambda upper: np.log(2 / upper) if upper >= 2 else -inf),
+        (
+            LOGISTIC,
+            {"location": 0},
+            lambda shift: 2 - shift / 8 / np.tanh(shift / 16),
+        ),
+    ],
+)
+def test_average_log_likelihood(model, truth, gap):
+    def check(explorer, values):
+        numbers = explorer.readout
+        assert numbers["expected gap"] == pytest.approx(gap(values["rival"]), abs=1e-5)
+        assert numbers["smallest gap"] <= numbers["expected gap"] + 1e-9
+        assert numbers["expected gap"] <= numbers["largest gap"] + 1e-9
+        if values["n"] == 1000:
+            assert numbers["samples that prefer the rival"] == 0
+
+    sweep(ll.explore.average_log_likelihood(model, truth), check)
