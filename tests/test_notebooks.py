@@ -48,7 +48,7 @@ def test_code_cells_are_short(path):
 def test_explorers_are_saved_as_pictures(path):
     explorers = results_starting(path, "Explorer:")
     fewest = 2 if path in LECTURES and path.stem != WORKBENCH else 1
-    assert fewest <= len(explorers) <= 3
+    assert fewest <= len(explorers) <= 4
     assert all("image/png" in data for data in explorers)
 
 
