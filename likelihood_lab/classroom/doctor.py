@@ -51,7 +51,7 @@ def check_packages() -> Iterator[Finding]:
             yield Finding(f"{name} {version}")
         else:
             yield Finding(f"{name} {version} is too old", remedy)
-    result = _run(sys.executable, "-c", "import likelihood_lab.explore")
+    result = _run(sys.executable, "-c", "from likelihood_lab import *")
     if result.returncode:
         yield Finding(
             f"likelihood_lab cannot be imported: {_last_line(result)}",
