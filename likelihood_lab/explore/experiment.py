@@ -8,7 +8,7 @@ import numpy as np
 
 from likelihood_lab.arrays import Array
 from likelihood_lab.errors import ModelError, NoMaximumError
-from likelihood_lab.explore.controls import slider
+from likelihood_lab.explore.controls import slider, slider_step
 from likelihood_lab.inference import Study
 from likelihood_lab.inference.likelihood import require_model
 from likelihood_lab.models import Exponential, Model
@@ -76,7 +76,7 @@ class Experiment:
     def slider(self, label: str, reach: float, share: float) -> widgets.FloatSlider:
         """A slider across the `window`, one of whose stops is exactly the truth."""
         low, high = self.window(reach, share)
-        step = slider(label, low, high, self.value).step
+        step = slider_step(high - low)
         below, above = (self.value - low) // step, (high - self.value) // step
         return slider(label, self.value - below * step, self.value + above * step, self.value, step)
 

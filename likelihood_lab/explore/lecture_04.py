@@ -4,10 +4,17 @@ import numpy as np
 
 from likelihood_lab.explore.artists import Curve, Histogram, Segments, VerticalLine
 from likelihood_lab.explore.controls import size_slider
-from likelihood_lab.explore.experiment import Truth, bin_edges, losses, normal_curve, waiting_times
+from likelihood_lab.explore.experiment import (
+    Experiment,
+    Truth,
+    bin_edges,
+    losses,
+    normal_curve,
+    waiting_times,
+)
 from likelihood_lab.explore.frame import Explorer, Reading, Values
 from likelihood_lab.inference import fit
-from likelihood_lab.models import Model
+from likelihood_lab.models import Exponential, Model
 from likelihood_lab.models.model import whole_number
 from likelihood_lab.plots import style
 
@@ -31,9 +38,11 @@ class ScoreFan(Explorer):
         parameter: str | None = None,
         seed: int = 1,
     ) -> None:
-        self.experiment, self.n = waiting_times(model, truth, parameter), n
+        if model is None:
+            model, truth = Exponential(), truth or {"rate": 1.5}
+        self.experiment, self.n = Experiment(model, truth, parameter), n
         self.unit = (whole_number(n, "n") * self.experiment.information) ** -0.5
-        self.formats = {"mean slope": f".{max(0, int(np.log10(self.unit) + 3))}f"}
+        self.formats = {"mean slope": f".{max(0, int(np.log10(self.unit) + 2.7))}f"}
         place = self.experiment.slider("slopes taken at", 1.3 * self.unit, share=0.4)
         super().__init__({"place": place}, seed=seed)
 
@@ -138,7 +147,7 @@ class Curvature(Explorer):
         self.width.set(estimate - se, -0.5, estimate + se, -0.5)
         study = experiment.study(n, self.replicates(full=4000, draft=500), self.seed)
         estimates = study.estimates[name]
-        self.histogram.set(estimates, bin_edges(estimates, *self.grid[[0, -1]], bins=60))
+        self.histogram.set(estimates, bin_edges(estimates, self.grid[0], self.grid[-1], 60))
         self.limit.set(self.grid, normal_curve(self.grid, experiment.value, experiment.se(n)))
         spread = np.nanstd(estimates, ddof=1)
         numbers = {
@@ -149,8 +158,8 @@ class Curvature(Explorer):
             "sd of estimates": spread,
         }
         said = (
-            f"From its curvature alone, this sample puts the spread of the estimates at {se:.3g}."
+            f"From its curvature alone, this sample puts the spread of the estimates at {se:#.3g}."
         )
         if np.isnan(se):
             said = "This sample's maximum is on the boundary, where curvature gives no error."
-        return numbers, f"{said} Across the samples it is {spread:.3g}.{losses(estimates)}"
+        return numbers, f"{said} Across the samples it is {spread:#.3g}.{losses(estimates)}"

@@ -20,6 +20,7 @@ from likelihood_lab.explore.frame import Explorer, Reading, Values
 from likelihood_lab.inference.study import Estimator
 from likelihood_lab.models import Cauchy, Model
 from likelihood_lab.plots import style
+from likelihood_lab.plots.labels import plain
 
 
 class NormalLimit(Explorer):
@@ -56,7 +57,7 @@ class NormalLimit(Explorer):
         right.plot(grid, grid, **style.line(style.APPROXIMATION))
         self.drawn = [(Histogram(left, style.ESTIMATE, "MLE"), Points(right, style.ESTIMATE, ms=4))]
         for label, colour in rival_colours(self.estimators).items():
-            outline = Histogram(left, colour, label, fill=False, linewidth=1.6, alpha=1)
+            outline = Histogram(left, colour, plain(label), fill=False, linewidth=1.6, alpha=1)
             self.drawn.append((outline, Points(right, colour, ms=4)))
 
     def update(self, values: Values) -> Reading:
@@ -139,6 +140,6 @@ class Parabola(Explorer):
             "one unit of h": unit,
         }
         return numbers, (
-            f"The parabola peaks at h = Z = {z:z.2f}, the standardised score. Within two units of "
+            f"The parabola peaks at h = Z, the standardised score. Within two units of "
             f"the truth the log likelihood is never more than {gap:.2f} from it."
         )

@@ -7,7 +7,7 @@ from scipy import special
 
 from likelihood_lab import datasets
 from likelihood_lab.explore.artists import Curve, Histogram, Points, Segments, VerticalLine
-from likelihood_lab.explore.controls import choice, size_slider, slider
+from likelihood_lab.explore.controls import choice, size_slider, slider, slider_step
 from likelihood_lab.explore.experiment import (
     Truth,
     bin_edges,
@@ -34,7 +34,7 @@ class ThreeTests(Explorer):
     """
 
     alt = "A log likelihood with a run, a slope and a drop marked, and three statistics as curves."
-    formats = {f"{label}: χ², P": ".3f" for label in METHODS}
+    formats = {f"{label}: χ², P": "#.3g" for label in METHODS}
 
     def __init__(
         self,
@@ -55,22 +55,23 @@ class ThreeTests(Explorer):
             self.estimate - min(8 * self.se, 0.98 * (self.estimate - allowed.low)),
             self.estimate + min(8 * self.se, 0.98 * (allowed.high - self.estimate)),
         )
-        start = self.estimate + 0.6 * (high - self.estimate) if null is None else null
+        start = self.estimate + 0.6 * (high - self.estimate)
+        start = start if null is None else self.fit.model.read_number(self.name, null)
         low, high = min(low, start), max(high, start)
-        step = slider("", low, high, start).step
+        step = slider_step(high - low)
         low, high = step * np.ceil(low / step), step * np.floor(high / step)
         start = step * round(start / step) if null is None else null
         control = slider("null value", min(low, start), max(high, start), start, step)
         super().__init__({"null": control})
 
-    def height(self, values: Any) -> Any:
+    def log_ratio(self, values: Any) -> Any:
         return self.fit.profile(self.name, values) - self.fit.loglik
 
     def setup(self, values: Values) -> None:
         low, high = self.controls["null"].min, self.controls["null"].max
         symbol, grid = "{" + self.fit.model.symbol(self.name) + "}", np.linspace(low, high, 61)
         left, right = self.figure.subplots(1, 2)
-        left.plot(grid, self.height(grid), **style.line(style.LIKELIHOOD))
+        left.plot(grid, self.log_ratio(grid), **style.line(style.LIKELIHOOD))
         left.set(ylim=(-5.2, 0.4), xlabel=f"${symbol}$")
         left.set(ylabel=rf"$l_n({symbol}) - l_n(\hat{symbol})$")
         right.set(ylim=(0, 10), xlabel=f"null value ${symbol}_0$", ylabel="test statistic")
@@ -89,7 +90,7 @@ class ThreeTests(Explorer):
 
     def update(self, values: Values) -> Reading:
         null, reach, gap = values["null"], 0.6 * self.se, self.controls["null"].step / 100
-        before, height, after = self.height(np.array([null - gap, null, null + gap]))
+        before, height, after = self.log_ratio(np.array([null - gap, null, null + gap]))
         rise = reach * (after - before) / (2 * gap)
         self.run.set(self.estimate, 0, null, 0)
         self.drop.set(null, 0, null, height)
@@ -128,8 +129,8 @@ class Power(Explorer):
             null = null or {"mu": 100}
         self.experiment = waiting_times(model, null, parameter)
         controls = {
-            "truth": self.experiment.slider("true value", 4 * self.experiment.se(n), share=0.7),
-            "n": size_slider("sample size n", min(n, 5), 6 * n, n),
+            "truth": self.experiment.slider("true value", 3 * self.experiment.se(n), share=0.6),
+            "n": size_slider("sample size n", min(n, 5), 4 * n, n),
             "method": choice("test", METHODS, "likelihood"),
         }
         self.grid = np.linspace(controls["truth"].min, controls["truth"].max, 150)

@@ -21,6 +21,7 @@ from likelihood_lab.inference.hodges import hodges_estimate, hodges_risk, hodges
 from likelihood_lab.inference.study import Estimator, Study
 from likelihood_lab.models import Exponential, Model, Normal
 from likelihood_lab.plots import style
+from likelihood_lab.plots.labels import plain
 
 Example = tuple[Experiment, Mapping[str, Estimator]]
 
@@ -66,7 +67,7 @@ class _Contest(Explorer):
         self.example: Example
         if model is None and truth is None and estimators is None:
             self.examples = _examples()
-            controls["example"] = choice("estimate the", self.examples)
+            controls["example"] = choice("estimate the", list(self.examples))
         else:
             self.example = waiting_times(model, truth, parameter), estimators or {}
         super().__init__(controls, seed=seed)
@@ -94,14 +95,14 @@ class AgainstTheBound(_Contest):
 
     def setup(self, values: Values) -> None:
         labels = self.contestants(values)
-        self.formats = {f"{label}: variance, MSE": ".2f" for label in labels} | {"bound": ".3g"}
+        self.formats = {f"{label}: variance, MSE": ".2f" for label in labels}
         left, right = self.figure.subplots(1, 2)
-        left.set(xlim=(-4, 6), ylim=(0, 0.55), ylabel="density")
+        left.set(xlim=(-4, 6), ylim=(0, 0.62), ylabel="density")
         left.set(xlabel=r"(estimate $-$ truth) / $\sqrt{\mathrm{bound}}$")
         grid = np.linspace(-4, 6, 200)
         left.plot(grid, normal_curve(grid), label="normal limit", **style.line(style.APPROXIMATION))
-        right.set(xlim=(0, 3), ylim=(len(labels) - 0.4, -0.6), xlabel="multiples of the bound")
-        right.set_yticks(range(len(labels)), list(labels), parse_math=False)
+        right.set(xlim=(0, 2.5), ylim=(len(labels) - 0.4, -0.6), xlabel="multiples of the bound")
+        right.set_yticks(range(len(labels)), [plain(label) for label in labels])
         right.axvline(1, label="bound", **style.line(style.BOUND))
         self.outlines, self.variances = [], []
         for colour in labels.values():
@@ -117,15 +118,15 @@ class AgainstTheBound(_Contest):
         numbers: dict = {"bound": self.example[0].se(n) ** 2}
         bars = []
         for row, (label, error) in enumerate(errors.items()):
-            variance, mse = np.nanvar(error), np.nanmean(error**2)
+            variance, mse = float(np.nanvar(error)), float(np.nanmean(error**2))
             self.outlines[row].set(error, bin_edges(error, -4.2, 6.2, bins=40))
             self.variances[row].set(0, row, min(variance, 9), row)
             bars.append(np.minimum([variance, row, mse, row], 9))
             numbers[f"{label}: variance, MSE"] = (variance, mse)
         self.biases.set(*np.transpose(bars))
         return numbers, (
-            "Variance and MSE are simulated, in multiples of the bound. Only a biased estimator can "
-            f"fall below 1 by more than simulation error.{losses(errors['MLE'])}"
+            "Variance and MSE are in multiples of the bound. Simulation error aside, only a biased "
+            f"estimator is under 1.{losses(errors['MLE'])}"
         )
 
 
@@ -145,7 +146,7 @@ class EstimatorAndScore(_Contest):
         self.clouds = []
         for ax, (label, colour) in zip(panels, labels.items(), strict=True):
             ax.set(xlim=(-4, 4), ylim=(-4, 5), xlabel="score / its sd")
-            ax.set_title(label, parse_math=False)
+            ax.set_title(plain(label))
             ax.plot([-4, 4], [-4, 4], label="attains the bound", **style.line(style.BOUND))
             self.clouds.append(Points(ax, colour, markersize=3.5, markeredgewidth=0, alpha=0.6))
 
@@ -161,8 +162,8 @@ class EstimatorAndScore(_Contest):
             squared = covariance**2 / (variance * spread) if variance else np.nan
             numbers[f"{label}: cov, cor²"] = (covariance, squared)
         return numbers, (
-            "An unbiased estimator has covariance 1 with the score, up to simulation error, and its "
-            f"squared correlation is then its efficiency.{losses(errors['MLE'])}"
+            "An unbiased estimator has covariance 1 with the score, up to simulation error, and "
+            f"its squared correlation is then its efficiency.{losses(errors['MLE'])}"
         )
 
 
@@ -214,6 +215,6 @@ class Hodges(Explorer):
             "worst at ±": abs(self.grid[risks.argmax()]),
         }
         return numbers, (
-            f"At θ = {theta:z.2f} Hodges' mean squared error is {risk:.2f} times the MLE's. "
+            f"At this θ, Hodges' mean squared error is {risk:.2f} times the MLE's. "
             f"At its worst it is {risks.max():.1f} times."
         )

@@ -1,0 +1,58 @@
+"""The explorers that simulate an experiment work for a student's own model, in any units."""
+
+import numpy as np
+import pytest
+from scipy import stats
+
+import likelihood_lab as ll
+from likelihood_lab.explore.experiment import bin_edges
+
+POSITIVE, REAL = (0, np.inf), (-np.inf, np.inf)
+RAYLEIGH = ll.Model.from_formula(
+    "log(x) - 2*log(sigma) - x**2/(2*sigma**2)", support=POSITIVE, parameters={"sigma": POSITIVE}
+)
+LOGISTIC = ll.Model.from_function(
+    lambda x, centre: stats.logistic.logpdf(x, centre), support=REAL, parameters={"centre": REAL}
+)
+N = 30
+# A model, its true values, and the information in one observation about the first of them.
+CASES = {
+    "formula in tiny units": (RAYLEIGH, {"sigma": 2e-9}, 1e18),
+    "function": (LOGISTIC, {"centre": 5}, 1 / 3),
+    "discrete": (ll.Poisson(), {"mean": 3}, 1 / 3),
+    "two parameters in huge units": (ll.Normal(), {"mean": 1e10, "variance": 1e18}, 1e-18),
+}
+# A number on show, and roughly what theory says it is when Iₙ = i.
+EXPECTED = {
+    "score_fan": ("variance of the slope", lambda i: pytest.approx(i, rel=0.1, abs=0)),
+    "curvature": ("sd of estimates", lambda i: pytest.approx(i**-0.5, rel=0.1, abs=0)),
+    "normal_limit": ("sd", lambda i: pytest.approx(1, rel=0.1)),
+    "parabola": ("one unit of h", lambda i: pytest.approx(i**-0.5, rel=1e-4, abs=0)),
+    "hundred_intervals": ("cover", lambda i: pytest.approx(95, abs=7)),
+    "power": ("rejected", lambda i: pytest.approx(0.05, abs=0.02)),
+    "against_the_bound": ("MLE: variance, MSE", lambda i: pytest.approx((1, 1), rel=0.1)),
+    "estimator_and_score": ("MLE: cov, cor²", lambda i: pytest.approx((1, 1), rel=0.1)),
+}
+
+
+@pytest.mark.parametrize("case", CASES)
+@pytest.mark.parametrize("name", EXPECTED)
+def test_any_model(name, case):
+    (model, truth, information), (label, expected) = CASES[case], EXPECTED[name]
+    explorer = getattr(ll.explore, name)(model, truth, n=N)
+    assert explorer.problem is None
+    assert explorer.readout[label] == expected(N * information)
+
+
+@pytest.mark.parametrize("name", EXPECTED)
+def test_a_moving_support_is_refused(name):
+    with pytest.raises(ll.NotRegularError, match="support moves"):
+        getattr(ll.explore, name)(ll.Uniform(), {"upper": 1})
+
+
+@pytest.mark.parametrize("n", [7, 40, 130])
+def test_bins_hold_equally_many_points_of_a_lattice(n):
+    lattice = np.arange(-n, 2 * n) / n
+    edges = bin_edges(lattice.repeat(5), 0.013, 0.99, bins=50)
+    assert edges[0] <= 0.013 and edges[-1] >= 0.99
+    assert len(set(np.histogram(lattice, edges)[0])) == 1
