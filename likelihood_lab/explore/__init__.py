@@ -46,8 +46,13 @@ EXPLORERS: dict[str, str] = {
     "tilting": "lecture_11.Tilting",
     "same_statistic": "lecture_11.SameStatistic",
     # 12 Regression and censoring
+    "curve_by_hand": "lecture_12.CurveByHand",
+    "censoring": "lecture_12.Censoring",
     # 13 Wrong models
+    "wrong_coverage": "lecture_13.WrongCoverage",
+    "outlier": "lecture_13.Outlier",
     # 14 Your own model
+    "workbench": "lecture_14.Workbench",
 }
 
 __all__ = ["Explorer", *EXPLORERS]

@@ -141,7 +141,7 @@ def _areas(weights: Array) -> Array:
 
 def _cloud(ax: Axes, fit: Fit, batch: Batch) -> None:
     mean, covariance = normal_moments(fit)
-    ax.scatter(*batch.x[0].T[:2], s=_areas(batch.frequencies[0]), **_DOTS)
+    ax.scatter(batch.x[0, :, 0], batch.x[0, :, 1], s=_areas(batch.frequencies[0]), **_DOTS)
     angle = np.linspace(0, 2 * np.pi, 200)
     ellipse = np.linalg.cholesky(covariance[:2, :2]) @ [np.cos(angle), np.sin(angle)]
     for share, look in [(0.5, _FITTED), (0.95, _FITTED | {"label": "_"})]:
@@ -154,7 +154,8 @@ def _regression(ax: Axes, fit: Fit, model: Regression, batch: Batch, name: str) 
     x = model.design[:, 1] if single else model.mean(fit.estimate)
     grid = np.linspace(x.min(), x.max(), 200)
     points, place = np.unique(np.array([x, batch.x[0]]), axis=1, return_inverse=True)
-    ax.scatter(*points, s=_areas(np.bincount(place.ravel(), batch.frequencies[0])), **_DOTS)
+    repeats = np.bincount(place.ravel(), batch.frequencies[0])
+    ax.scatter(points[0], points[1], s=_areas(repeats), **_DOTS)
     ax.plot(grid, model.mean(fit.estimate, grid) if single else grid, **_FITTED)
     ax.yaxis.set_major_locator(MaxNLocator(6, integer=True))
     ax.set(xlabel=plain(model.parameters[1]) if single else "fitted mean", ylabel=name)

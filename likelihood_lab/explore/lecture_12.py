@@ -1,0 +1,187 @@
+"""Regression and censoring: likelihoods whose terms are not all alike."""
+
+from typing import Any
+
+import numpy as np
+
+from likelihood_lab.errors import ModelError
+from likelihood_lab.explore.artists import Curve, Points, Segments, VerticalLine
+from likelihood_lab.explore.controls import slider
+from likelihood_lab.explore.experiment import Experiment, Truth
+from likelihood_lab.explore.frame import Explorer, Reading, Values
+from likelihood_lab.inference import Likelihood, fit
+from likelihood_lab.inference.censoring import information_kept
+from likelihood_lab.models import Binomial, Exponential, Model, Regression
+from likelihood_lab.plots import style
+from likelihood_lab.plots.labels import parameter_label, plain
+
+
+class CurveByHand(Explorer):
+    """Move a regression curve through the data, and see where that is on the log likelihood.
+
+    The sliders are the slope of one covariate, `parameter`, and the height of the line at the
+    covariates' averages. Other slopes are held at their estimates. The default is the O-ring data.
+    """
+
+    alt = (
+        "A regression curve over counts, beside contours of the log likelihood with a dot on them."
+    )
+    formats = {"log likelihood": ",.2f", "maximum": ",.2f", "residuals’ sum": ",.2f"}
+
+    def __init__(
+        self, model: Regression | None = None, data: Any = None, parameter: str | None = None
+    ) -> None:
+        if model is None:
+            from likelihood_lab.datasets import load  # pandas is slow to import
+
+            flights = load("challenger")
+            model = Regression(Binomial(trials=6), flights[["temperature_f"]])
+            data = flights["damaged"]
+        if not isinstance(model, Regression) or parameter == "intercept":
+            raise ModelError("This explorer needs an ll.Regression, and one of its covariates.")
+        self.model, self.fit = model, fit(model, data)
+        self.name = parameter or model.parameters[1]
+        self.j, self.averages = model.index(self.name), model.design.mean(axis=0)
+        self.x, self.y = model.design[:, self.j], self.fit.likelihood.data
+        self.best = self.fit.estimate[self.name], self.averages @ [*self.fit.estimate.values()]
+        cov = self.fit.cov()
+        errors = np.sqrt([cov[self.j, self.j], self.averages @ cov @ self.averages])
+        controls = {}
+        for key, best, error in zip(("slope", "height"), self.best, errors, strict=True):
+            step = slider(key, best - 4 * error, best + 4 * error, best).step
+            low, high, start = (step * round((best + z * error) / step) for z in (-4, 4, 2))
+            start = 0 if key == "slope" and low < 0 < high else start
+            controls[key] = slider(key, low, high, start, step)
+        super().__init__(controls)
+
+    def _coefficients(self, slope: Any, height: Any) -> dict[str, Any]:
+        theta = self.fit.estimate | {self.name: slope}
+        rest = sum(
+            theta[n] * mean for n, mean in zip(list(theta)[1:], self.averages[1:], strict=True)
+        )
+        return theta | {"intercept": height - rest}
+
+    def setup(self, values: Values) -> None:
+        left, right = self.figure.subplots(1, 2)
+        spots, repeats = np.unique([self.x, self.y], axis=1, return_counts=True)
+        areas = repeats * min(30, 200 / repeats.max())
+        left.scatter(spots[0], spots[1], areas, style.DATA, linewidths=0, label="data")
+        top, pad = 1.5 * self.y.max(), 0.08 * np.ptp(self.x)
+        self.grid = np.linspace(self.x.min() - pad, self.x.max() + pad, 100)
+        left.set(xlim=self.grid[[0, -1]], ylim=(-0.05 * top, top))
+        left.set(xlabel=plain(self.name), ylabel="count")
+        left.locator_params(axis="y", integer=True)
+        self.gaps = Segments(left, style.GUIDE, "residual", linewidth=0.8)
+        self.curve = Curve(left, style.LIKELIHOOD, "mean")
+
+        sliders = self.controls.values()
+        slopes, heights = np.meshgrid(*(np.linspace(s.min, s.max, 61) for s in sliders))
+        falls = self.fit.likelihood.log(self._coefficients(slopes, heights)) - self.fit.loglik
+        levels, look = [-12, -6, -3, -1], {"linestyles": "-", "linewidths": 1.2}
+        lines = right.contour(slopes, heights, falls, levels, colors=style.LIKELIHOOD, **look)
+        right.clabel(lines, fmt=lambda level: f"−{-level:g}", fontsize=9)
+        right.plot(*self.best, "+", color=style.ESTIMATE, markersize=12, mew=2, label="MLE")
+        right.set(xlabel="slope", ylabel=r"height: $\eta$ at the average")
+        right.locator_params(axis="x", nbins=5)
+        self.dot = Points(right, style.GUIDE, "sliders", markersize=8, clip_on=False)
+
+    def update(self, values: Values) -> Reading:
+        theta = self._coefficients(values["slope"], values["height"])
+        means, height = self.model.mean(theta), self.fit.likelihood.log(theta)
+        rows = np.tile(self.averages[1:], (len(self.grid), 1))
+        rows[:, self.j - 1] = self.grid
+        self.curve.set(self.grid, self.model.mean(theta, rows))
+        self.gaps.set(self.x, self.y, self.x, means)
+        self.dot.set(values["slope"], values["height"])
+        numbers = {"intercept": theta["intercept"], "log likelihood": height}
+        numbers |= {"maximum": self.fit.loglik, "residuals’ sum": (self.y - means).sum()}
+        return numbers, (
+            f"This curve is {self.fit.loglik - height:,.2f} below the maximum. It expects a total "
+            f"count of {means.sum():,.1f}, and the data have {self.y.sum():,.0f}."
+        )
+
+
+class Censoring(Explorer):
+    """Stop a study early, and see the log likelihood flatten as information is lost.
+
+    The log likelihood holds the other parameters at the truth. The information curve has them
+    estimated too. The default is exponential lifetimes with a mean of 40.
+    """
+
+    alt = (
+        "Lifetimes cut off by a study's end, the log likelihood, and the share of information kept."
+    )
+    formats = {"expected censored": ".0%", "information kept": ".0%"}
+    LINES = 30  # lifetimes drawn
+
+    def __init__(
+        self,
+        model: Model | None = None,
+        truth: Truth | None = None,
+        parameter: str | None = None,
+        n: int = 60,
+        seed: int = 1,
+    ) -> None:
+        if model is None:
+            model, truth = Exponential(), truth or {"rate": 0.025}
+        self.experiment, self.n = Experiment(model, truth, parameter), n
+        truth, name = self.experiment.truth, self.experiment.name
+        self.shares, self.kept = information_kept(model, truth, name)
+        self.table = model.table(truth)
+        self.rebuild_on = ("new_sample",)
+        super().__init__({"censored": slider("share to censor", 0.02, 0.95, 0.5, 0.01)}, seed)
+
+    def _curve(self, x: np.ndarray, censored: np.ndarray | None = None) -> np.ndarray:
+        likelihood = Likelihood(self.experiment.model, x, censored=censored)
+        heights = likelihood.log(self.experiment.at(self.grid))
+        return heights - heights.max()
+
+    def setup(self, values: Values) -> None:
+        run = self.experiment
+        self.x = run.model.sample(self.n, run.truth, seed=self.seed).astype(float)
+        left, middle, right = self.figure.subplots(1, 3)
+        shown = self.x[: self.LINES]
+        first, last = run.model.quantile([0.001, 0.985], run.truth)
+        self.start, self.rows = first - 0.02 * (last - first), np.arange(len(shown))
+        left.hlines(
+            self.rows, self.start, shown, style.DATA, linewidth=1, alpha=0.4, label="unseen"
+        )
+        left.set(xlim=(self.start, last), ylim=(-1, len(shown)), yticks=[], xlabel="lifetime")
+        left.set(ylabel=f"the first {len(shown)} of {self.n}")
+        self.lives = Segments(left, style.GUIDE, linewidth=1.5)
+        self.events = Points(left, style.GUIDE, "event seen", markersize=4)
+        self.end = VerticalLine(left, style.BOUND, "study ends")
+
+        self.grid = np.linspace(*run.window(6 / np.sqrt(self.n * run.information)), 81)
+        look = style.line(style.SECOND_RIVAL, label="all seen")
+        middle.plot(self.grid, self._curve(self.x), **look)
+        middle.axvline(run.value, **style.line(style.TRUTH, label="truth"))
+        middle.set(xlim=self.grid[[0, -1]], ylim=(-5, 0.3), ylabel=r"$l - l_{\max}$")
+        middle.set(xlabel=parameter_label(run.model, run.name))
+        middle.locator_params(axis="x", nbins=4)
+        self.curve = Curve(middle, style.LIKELIHOOD, "censored")
+
+        right.plot(self.shares, self.kept, color=style.TRUTH, linewidth=1.4)
+        right.set(xlim=(0, 1), ylim=(0, 1.03), xlabel="share censored", ylabel="information kept")
+        self.dot = Points(right, style.LIKELIHOOD, markersize=8)
+
+    def update(self, values: Values) -> Reading:
+        share, table = values["censored"], self.table
+        end = float(table.quantile(np.array(1 - share)))
+        if self.experiment.model.discrete:  # Counts can be cut only between whole numbers.
+            share = float(table.probability[table.x > end].sum())
+        kept = float(np.interp(share, self.shares, self.kept))
+        seen, shown = self.x <= end, self.x[: self.LINES]
+        self.lives.set(self.start, self.rows, np.minimum(shown, end), self.rows)
+        self.events.set(shown[shown <= end], self.rows[shown <= end])
+        self.end.set(end)
+        self.curve.set(self.grid, self._curve(np.minimum(self.x, end), ~seen))
+        self.dot.set(share, kept)
+        numbers = {"study ends at": end, "events seen": int(seen.sum())}
+        numbers |= {"expected censored": share, "information kept": kept}
+        if kept < 1e-9:
+            return numbers, "Cut here, the data cannot tell the parameters apart."
+        return numbers, (
+            f"In large samples, censoring {share:.0%} multiplies the standard error by "
+            f"{kept**-0.5:.2f}: {self.n} subjects tell as much as {self.n * kept:.0f} seen to the end."
+        )

@@ -1,0 +1,207 @@
+"""Wrong models: what the MLE then estimates, and how far its standard error can be trusted."""
+
+import math
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from likelihood_lab.errors import ModelError, NoMaximumError
+from likelihood_lab.explore.artists import Curve, Histogram, Points
+from likelihood_lab.explore.controls import integer_slider, size_slider, slider
+from likelihood_lab.explore.experiment import Truth, losses
+from likelihood_lab.explore.frame import Explorer, Reading, Values
+from likelihood_lab.inference import Fit, Study, fit
+from likelihood_lab.inference.misspecified import limiting_coverage
+from likelihood_lab.models import Cauchy, Model, NegativeBinomial, Normal, Poisson
+from likelihood_lab.models.batch import Batch
+from likelihood_lab.plots import style
+from likelihood_lab.plots.labels import plain
+from likelihood_lab.plots.observations import histogram
+
+
+def overdispersed() -> Model:
+    """Counts whose variance is `dispersion` times their mean. At 1 they would be Poisson."""
+    return NegativeBinomial().reparametrize(
+        {"size": "mean / (dispersion - 1)", "p": "1 / dispersion"},
+        parameters={"mean": (0, math.inf), "dispersion": (1, math.inf)},
+    )
+
+
+class WrongCoverage(Explorer):
+    """Move the source of the data away from the fitted model, and watch two intervals' coverage.
+
+    `truth` gives each parameter of `source` a value, and one of them a pair (low, high) for the
+    slider. The intervals are for `parameter`, with all of `model` estimated. The default fits a
+    Poisson to negative binomial counts.
+    """
+
+    alt = (
+        "The true distribution and the closest model, beside the coverage of two kinds of interval."
+    )
+    formats = {"usual interval covers": ".1%", "sandwich covers": ".1%"}
+
+    def __init__(
+        self,
+        model: Model | None = None,
+        source: Model | None = None,
+        truth: Truth | None = None,
+        parameter: str | None = None,
+        n: int = 100,
+        seed: int = 1,
+    ) -> None:
+        self.model, self.source = model or Poisson(), source or overdispersed()
+        self.truth: Any = truth or ({} if source else {"mean": 4, "dispersion": (1.05, 6)})
+        pairs = [name for name, value in self.truth.items() if np.shape(value) == (2,)]
+        if len(pairs) != 1:
+            raise ModelError("In truth, give exactly one parameter as a pair (low, high).")
+        self.varied, self.name = pairs[0], parameter or self.model.parameters[0]
+        low, high = self.truth[self.varied]
+        self.stops = np.linspace(low, high, 17)
+        self.limits = [
+            limiting_coverage(self.model, self.source, self._at(stop), self.name)
+            for stop in self.stops
+        ]
+        controls = {
+            "departure": slider(self.varied, low, high, self.stops[3].item()),
+            "n": size_slider("sample size n", 5, max(n, 500), n),
+        }
+        super().__init__(controls, seed)
+
+    def _at(self, value: float) -> dict[str, float]:
+        return self.truth | {self.varied: value}
+
+    def setup(self, values: Values) -> None:
+        left, right = self.figure.subplots(1, 2)
+        extremes = [self._at(stop) for stop in self.stops[[0, -1]]]
+        ends = np.array([self.source.quantile([0.01, 0.98], theta) for theta in extremes])
+        self.grid = np.linspace(ends.min(), ends.max(), 200)
+        discrete = self.source.discrete
+        self.grid = np.unique(self.grid.round()) if discrete else self.grid
+        middles, pad = (self.grid[1:] + self.grid[:-1]) / 2, np.diff(self.grid).mean() / 2
+        self.edges = np.array([self.grid[0] - pad, *middles, self.grid[-1] + pad])
+        # A density may have a pole, so its very highest values do not set the scale.
+        heights = np.sort([self.source.log_density(self.grid, theta) for theta in extremes])
+        top = 1.25 * np.exp(heights[:, -1 if discrete else -4].max())
+        left.set(xlim=self.edges[[0, -1]], ylim=(0, top), xlabel="$x$")
+        left.set(ylabel="probability" if discrete else "density")
+        left.locator_params(axis="x", integer=discrete)
+        self.bars = Histogram(left, style.DATA, "source")
+        self.closest = (Points if discrete else Curve)(left, style.LIKELIHOOD, "closest model")
+
+        right.axhline(0.95, **style.line(style.BOUND, label="95%"))
+        right.plot(self.stops, self.limits, **style.line(style.APPROXIMATION, label="usual, n = ∞"))
+        right.set(ylim=(max(0, np.nanmin(self.limits) - 0.15), 1), ylabel="coverage")
+        right.set(xlabel=plain(self.varied))
+        look: dict = {"markersize": 9, "clip_on": False}
+        self.usual = Points(right, style.APPROXIMATION, "usual", **look)
+        self.sandwich = Points(
+            right, style.RIVAL, "sandwich", marker="D", **look | {"markersize": 7}
+        )
+
+    def update(self, values: Values) -> Reading:
+        at, n = values["departure"], values["n"]
+        reps = self.replicates(full=2000, draft=max(60, min(400, 20_000 // n)))
+        study = Study(self.source, self._at(at), n, reps, self.seed, fit=self.model, smooth=True)
+        usual, sandwich = (
+            float(study.coverage(self.name, method="wald", information=kind))
+            for kind in ("observed", "sandwich")
+        )
+        self.bars.set_heights(self.edges, np.exp(self.source.log_density(self.grid, study.truth)))
+        self.closest.set(self.grid, np.exp(self.model.log_density(self.grid, study.target)))
+        self.usual.set(at, usual)
+        self.sandwich.set(at, sandwich)
+        numbers = {f"closest {self.name}": study.target[self.name]}
+        numbers |= {"usual interval covers": usual, "sandwich covers": sandwich}
+        return numbers, (
+            f"Both intervals claim 95%. At n = {n:,} the one that trusts the model misses the "
+            f"closest value in {1 - usual:.0%} of samples, and the sandwich in {1 - sandwich:.0%}."
+            + losses(study.estimates[self.name])
+        )
+
+
+class Outlier(Explorer):
+    """Drag the observation farthest from the median, and see each model's fit follow or ignore it.
+
+    `parameter` is the one traced, by default each model's first; all are estimated. `rival` is a
+    second model. The default is a normal against a Cauchy, on Newcomb's timings of light.
+    """
+
+    alt = (
+        "Fitted densities over data with one movable point, beside each estimate against its place."
+    )
+
+    def __init__(
+        self,
+        model: Model | None = None,
+        data: Any = None,
+        rival: Model | None = None,
+        parameter: str | None = None,
+    ) -> None:
+        if data is None:
+            from likelihood_lab.datasets import load  # pandas is slow to import
+
+            data = load("newcomb_light")["deviation_ns"]
+        model, rival = (Normal(), rival or Cauchy()) if model is None else (model, rival)
+        self.models = [model] if rival is None else [model, rival]
+        self.names = [m.parameters[m.index(parameter or m.parameters[0])] for m in self.models]
+        self.labels = [f"{m.name} {name}" for m, name in zip(self.models, self.names, strict=True)]
+        self.labels[1:] = [
+            f"rival {label}" if label == self.labels[0] else label for label in self.labels[1:]
+        ]
+        x = fit(model, data).likelihood.data
+        if x.ndim > 1 or len(x) < 3:
+            raise ModelError("This explorer needs at least three observations, each one number.")
+        distances = abs(x - np.median(x))
+        self.rest, start = np.delete(x, distances.argmax()), x[distances.argmax()]
+        low, high = np.median(x) + np.array([-1.5, 1.5]) * (distances.max() or 1)
+        for allowed in (m.support.given(m.known) for m in self.models):
+            low = max(low, allowed.low if allowed.closed_low else (allowed.low + x.min()) / 2)
+            high = min(high, allowed.high if allowed.closed_high else (allowed.high + x.max()) / 2)
+        self.discrete = any(m.discrete for m in self.models)
+        if self.discrete:
+            control = integer_slider("the moved value", math.ceil(low), int(high), int(start))
+        else:
+            step = slider("", low, high, start).step
+            low, high = min(start, math.ceil(low / step) * step), max(start, high // step * step)
+            control = slider("the moved value", low, high, start, step)
+        super().__init__({"value": control})
+
+    def _fit(self, model: Model, value: float) -> Fit:
+        return fit(model, np.append(self.rest, value))
+
+    def setup(self, values: Values) -> None:
+        left, right = self.figure.subplots(1, 2)
+        ends = self.controls["value"].min, self.controls["value"].max
+        stops = np.union1d(np.linspace(*ends, 21), np.quantile(self.rest, np.linspace(0, 1, 15)))
+        self.grid = np.linspace(*ends, 400)
+        if self.discrete:
+            stops, self.grid = np.unique(stops.round()), np.unique(self.grid.round())
+        histogram(left, Batch(self.rest[None]), "data $x$", label="the other data", alpha=0.35)
+        pad = 0.03 * np.ptp(ends)
+        left.set(xlim=(ends[0] - pad, ends[1] + pad), ylim=(0, 1.3 * left.dataLim.y1))
+        right.set(xlabel="the moved value", ylabel="estimate")
+        self.curves, self.dots = [], []
+        for i, colour in enumerate([style.LIKELIHOOD, style.RIVAL][: len(self.models)]):
+            path = np.full(len(stops), np.nan)
+            for place, stop in enumerate(stops):
+                with suppress(NoMaximumError):
+                    path[place] = self._fit(self.models[i], stop).estimate[self.names[i]]
+            right.plot(stops, path, **style.line(colour))
+            self.curves.append(Curve(left, colour, plain(self.labels[i])))
+            self.dots.append(Points(right, colour, markersize=8))
+        self.moved = Points(left, style.GUIDE, "moved", markersize=9, clip_on=False)
+
+    def update(self, values: Values) -> Reading:
+        value, numbers = values["value"], {}
+        self.moved.set(value, 0)
+        fits = [self._fit(model, value) for model in self.models]
+        for i, each in enumerate(fits):
+            self.curves[i].set(self.grid, np.exp(each.model.log_density(self.grid, each.estimate)))
+            self.dots[i].set(value, each.estimate[self.names[i]])
+            numbers[self.labels[i]] = each.estimate[self.names[i]]
+            numbers["its standard error" if i == 0 else "rival’s standard error"] = each.se()[
+                self.names[i]
+            ]
+        estimates = " and ".join(f"the {label} is {numbers[label]:.4g}" for label in self.labels)
+        return numbers, f"With one of the {fits[0].n:,} values at {value:.4g}, {estimates}."

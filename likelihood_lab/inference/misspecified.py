@@ -1,0 +1,31 @@
+"""What becomes of a wrong model's interval as the sample grows."""
+
+import numpy as np
+from scipy import special
+
+from ..arrays import quietly
+from ..models.model import Model, Values
+from .covariance import covariance_at
+from .intervals import normal_quantile
+from .nested import SIZE, closest
+from .objective import Objective
+
+
+def limiting_coverage(
+    model: Model, source: Model, values: Values, name: str, level: float = 0.95
+) -> float:
+    """How often the Wald interval with observed information holds the closest value, as n → ∞.
+
+    The data come from `source` at `values`. The score needs a finite variance under it.
+    """
+    j, theta = model.index(name), np.array([*closest(model, source, values).values()])[:, None]
+    with quietly():
+        table = source.table(values)
+        used = table.probability > 1e-19
+        batch = model.batch(table.x[used][None], SIZE * table.probability[used][None])
+        objective, held = Objective(model, batch), np.zeros(theta.shape, bool)
+        claimed, actual = (
+            covariance_at(objective, theta, objective.rows, kind, held)[j, j, 0]
+            for kind in ("observed", "sandwich")
+        )
+        return float(2 * special.ndtr(normal_quantile(level) * np.sqrt(claimed / actual)) - 1)
