@@ -162,12 +162,12 @@ class AverageLogLikelihood(Explorer):
         right.axhline(0, **style.line(style.GUIDE, linewidth=0.6))
         self.fans, self.rivals = [], []
         for ax, curve in ((left, expected), (right, expected - self.top)):
-            self.stretch.lay_along(ax, rf"{plain(self.name)} $\theta$")
+            self.stretch.lay_along(ax, rf"$\theta$ = {plain(self.name)}")
             ax.axvline(true, label=r"truth $\theta_0$", **style.line(style.TRUTH, linestyle=":"))
             self.fans.append(Curves(ax, style.LIKELIHOOD, "one sample"))
             Curve(ax, style.TRUTH, "expectation", linewidth=2).set(self.grid, curve)
             self.rivals.append(VerticalLine(ax, style.GUIDE, "rival"))
-        self.peaks = Points(right, style.ESTIMATE, "its peak", markersize=4)
+        self.peaks = Points(right, style.ESTIMATE, "a sample's peak", markersize=4)
 
     def update(self, values: Values) -> Reading:
         n, rival = values["n"], np.clip(values["rival"], self.stretch.low, self.stretch.high)

@@ -60,7 +60,7 @@ class Slice:
     def draw(self, ax: Axes, order: int) -> None:
         """Draw l or one of its derivatives, and shade where l is not concave."""
         curve = np.where(np.isfinite(self.curves[0]), self.curves[order], np.nan)
-        self.stretch.lay_along(ax, rf"{plain(self.name)} $\theta$", ticks=4)
+        self.stretch.lay_along(ax, rf"$\theta$ = {plain(self.name)}", ticks=4)
         ax.plot(self.grid, curve, **style.line(style.LIKELIHOOD))
         ax.axvline(self.estimate, label="MLE", **style.line(style.ESTIMATE, linewidth=1.2))
         ax.set_title(["log likelihood $l$", "slope $l'$", "curvature $l''$"][order], fontsize=10)
@@ -77,7 +77,7 @@ class Slice:
         margin = 0.2 * (high - low) or 1.0
         ax.set_ylim(low - margin, high + margin)
         ax.axhline(0, **style.line(style.GUIDE, linewidth=0.6))
-        ax.ticklabel_format(axis="y", scilimits=(-3, 5))
+        ax.ticklabel_format(axis="y", scilimits=(-4, 5))
 
 
 class TangentAndChord(Explorer):
@@ -87,7 +87,7 @@ class TangentAndChord(Explorer):
     """
 
     alt = "A log likelihood with a tangent and a chord, beside its first and second derivatives."
-    formats = {"l": ",.2f", "l′": ".3g", "l″": ".3g"}
+    formats = {"l": ",.2f"}
 
     def __init__(self, model: Model | None = None, data: Any = None, parameter: str | None = None):
         self.slice = line = Slice(model, data, parameter)

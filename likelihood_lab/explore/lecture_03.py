@@ -103,7 +103,7 @@ class ArrivingData(Explorer):
 class EdgeErrors(Explorer):
     """The MLE's error for an end of the support, magnified by √n and by n."""
 
-    alt = "Histograms of the MLE's error times root n and times n, with exponential and normal curves."
+    alt = "The MLE's error times root n and times n, with exponential and normal curves."
     formats = {"past the truth": ".1%", "normal curve past it": ".1%"}
 
     def __init__(
@@ -115,7 +115,7 @@ class EdgeErrors(Explorer):
     def setup(self, values: Values) -> None:
         side, scale = self.edge.side, self.edge.scale
         left, right = self.figure.subplots(1, 2)
-        left.set(xlim=sorted(side * scale * np.array([-1.25, 0.5])), ylim=(0, 8 / scale))
+        left.set(xlim=sorted(side * scale * np.array([-1.25, 0.5])), ylim=(0, 12 / scale))
         left.set(xlabel=r"$\sqrt{n}\,(\hat\theta - \theta_0)$", ylabel="density")
         right.set(xlim=sorted(side * scale * np.array([-5, 2])), ylim=(0, 1.5 / scale))
         right.set_xlabel(r"$n\,(\hat\theta - \theta_0)$")
