@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 
 from likelihood_lab.arrays import Array, quietly
 from likelihood_lab.errors import LikelihoodError, ModelError
-from likelihood_lab.inference.fit import Fit, fit
+from likelihood_lab.inference import Fit, fit
 from likelihood_lab.inference.likelihood import Likelihood
 from likelihood_lab.inference.profile import profile
 from likelihood_lab.plots import style
