@@ -2,7 +2,8 @@
 
 from .derived import Derived
 from .exact import exact_coverage
-from .fit import Fit, fit
+from .fit import Fit
+from .fitting import fit
 from .likelihood import Likelihood
 from .nested import closest, compare
 from .results import Coverage, Interval, TestResult

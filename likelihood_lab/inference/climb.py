@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..arrays import Array
-from .newton import IMPOSSIBLE, PEAK, PLATEAU, RISING, Summit, newton
+from .newton import PEAK, PLATEAU, RISING, Summit, newton
 from .objective import Objective
 
 
@@ -14,14 +14,35 @@ def climb(objective: Objective, start: Array, rows: Array, pinned: Array | None 
         summit = newton(objective, start, rows, pinned)
     else:
         held = np.zeros(start.shape, bool) if pinned is None else pinned
-        start = np.where(held, start, _off_the_edge(objective, start, rows))
-        summit = (_with_kinks if kinks else _with_edges)(objective, start, rows, held)
+        summit = _staying_on_edge(objective, start, rows, held)
+        todo = np.flatnonzero(summit.state != PEAK)
+        start, held = start[:, todo], held[:, todo]
+        start = np.where(held, start, _off_the_edge(objective, start, rows[todo]))
+        way = _with_kinks if kinks else _with_edges
+        summit.replace(todo, way(objective, start, rows[todo], held))
     if objective.k == 1 and pinned is None and summit.state.any():
         _settle_flat_peaks(objective, summit, rows)
     return summit
 
 
-def _off_the_edge(objective: Objective, theta: Array, rows: Array) -> Array:
+def _staying_on_edge(objective: Objective, start: Array, rows: Array, pinned: Array) -> Summit:
+    """A start on an edge may stay there, if leaving it goes downhill."""
+    summit = Summit.unclimbed(start)
+    edge = (start == objective.limits(rows)).any(axis=0) & ~pinned
+    todo = np.flatnonzero(edge.any(axis=0) & (not objective.model.kinks))
+    if len(todo):
+        stayed = newton(objective, start[:, todo], rows[todo], (edge | pinned)[:, todo])
+        inside = _off_the_edge(objective, stayed.theta, rows[todo], share=1e-7)
+        top = objective.values(stayed.theta, rows[todo])
+        for j in np.flatnonzero(edge.any(axis=1)):
+            nudged = stayed.theta.copy()
+            nudged[j] = inside[j]
+            stayed.state[edge[j, todo] & ~(objective.values(nudged, rows[todo]) < top)] = RISING
+        summit.replace(todo, stayed)
+    return summit
+
+
+def _off_the_edge(objective: Objective, theta: Array, rows: Array, share: float = 0.01) -> Array:
     low, high = objective.limits(rows)
     theta = np.clip(theta, low, high)
     spread = (
@@ -33,7 +54,7 @@ def _off_the_edge(objective: Objective, theta: Array, rows: Array) -> Array:
         np.where(theta == 0, np.inf, np.abs(theta)), np.where(spread == 0, np.inf, spread)
     )
     size = np.fmin(size, high - low)
-    gap = 0.01 * np.where(np.isinf(size), 1, size)
+    gap = share * np.where(np.isinf(size), 1, size)
     return np.where(theta == low, low + gap, np.where(theta == high, high - gap, theta))
 
 
@@ -64,16 +85,14 @@ def _with_edges(objective: Objective, start: Array, rows: Array, pinned: Array) 
 def _with_kinks(objective: Objective, start: Array, rows: Array, pinned: Array) -> Summit:
     """Take turns: search along each kinked parameter, then climb in the smooth ones."""
     kinked = np.isin(objective.model.parameters, objective.model.kinks)
-    count = len(rows)
-    summit = Summit(
-        start.copy(), objective.values(start, rows), np.full(count, IMPOSSIBLE), 0 * start
-    )
+    summit = Summit.unclimbed(start)
+    summit.value = objective.values(start, rows)
     live = np.flatnonzero(np.isfinite(summit.value))
     for _ in range(100):
         if not len(live):
             break
         theta, enclosed = summit.theta[:, live], np.ones(len(live), bool)
-        for j in np.flatnonzero(kinked):
+        for j in np.flatnonzero(kinked).tolist():
             free = ~pinned[j, live]
             if free.any():
                 theta[j, free], found = _top_of_slice(
@@ -122,7 +141,8 @@ def _top_of_slice(
     reach = np.array([[-0.1], [0.1]]) * np.where(spread > 0, spread, 1)
     for _ in range(60):
         ends = np.clip(theta[j] + reach, low, high)
-        lower = heights(ends) < centre - noise - drop
+        there = heights(ends)  # If a real drop is wanted, overflow to −∞ is not one.
+        lower = (there < centre - noise - drop) & (np.isfinite(there) | (drop == 0))
         enclosed = lower | (objective.closed(rows)[:, j] & (ends == objective.limits(rows)[:, j]))
         if enclosed.all():
             break
@@ -135,13 +155,15 @@ def _top_of_slice(
     for _ in range(120):
         grid = outer + (inner - outer) * fractions
         values = heights(grid)
-        first = (values >= values.max(axis=0) - noise).argmax(axis=0)[None]
+        centre = np.maximum(centre, values.max(axis=(0, 1)))
+        level = np.where(values.max(axis=0) >= centre - noise, centre, values.max(axis=0))
+        first = (values >= level - noise).argmax(axis=0)[None]
         best, outer, inner = (
             np.take_along_axis(grid, (first + shift).clip(0, size - 1), 0)[0]
             for shift in (0, -1, 1)
         )
         if (
-            (np.ptp(values, axis=0) <= 4 * noise)
+            (np.ptp(values, axis=0) <= noise / 100)
             | (np.abs(inner - outer) <= 4 * np.spacing(np.abs(best)))
         ).all():
             break

@@ -36,12 +36,12 @@ def crossing(
         following = np.where(trusted, secant, np.where(inner > 0, (inner + outer) / 2, outer / 8))
         following = np.where(np.isinf(outer), np.minimum(following, furthest), following)
 
-        level = (
-            np.isinf(outer)
-            & (np.abs(rise) < 1e-5)
-            & (np.abs(rise) <= np.abs(rise_before))
-            & (value < -1e-4)
+        # A statistic that has barely left its start is not level, unless its rises are shrinking.
+        begun = (value > at_zero[live] + 1e-3) | (turn > 3) & (rise > 1e-10) & (
+            rise < rise_before / 2
         )
+        slowing = (np.abs(rise) < -1e-3 * value) & (np.abs(rise) <= np.abs(rise_before))
+        level = np.isinf(outer) & begun & slowing
         hit = (np.abs(value) < 1e-6) & np.isfinite(secant) | (value == 0)
         closed = outer - inner < np.where(undefined > 0, 1e-3, 1e-13) * inner
         done = hit | level | closed | (outer < 1e-100) | (t > 1e15)
@@ -53,4 +53,5 @@ def crossing(
         result[live[done]] = answer[done]
         state = np.array([inner, outer, t, value, rise, undefined])[:, ~done]
         live, t, stride = live[~done], following[~done], stride[~done]
+    result[live[np.isinf(state[1])]] = np.inf
     return result

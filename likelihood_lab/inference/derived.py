@@ -9,6 +9,7 @@ import numpy as np
 from ..arrays import Array, quietly, unpack
 from ..errors import ModelError, NotRegularError
 from ..models.density import Density, FormulaDensity
+from ..models.model import Model
 from ..models.numerical import FunctionDensity
 from ..models.parse import parse
 from .contour import Contour
@@ -38,9 +39,8 @@ def percentile_interval(
     return Interval(np.quantile(replicates, [tail, 1 - tail]), note)
 
 
-def _by_name(function: Callable[..., Any], maxima: Maxima) -> Callable[..., Array]:
+def _by_name(function: Callable[..., Any], model: Model, estimate: Array) -> Callable[..., Array]:
     """Call a user's function with the parameters it names, in order, or in one mapping."""
-    model = maxima.objective.model
     wanted = inspect.signature(function).parameters
     takes_all = any(p.kind is p.VAR_KEYWORD for p in wanted.values())
     required = [
@@ -60,7 +60,7 @@ def _by_name(function: Callable[..., Any], maxima: Maxima) -> Callable[..., Arra
             return np.nan
 
     try:
-        float(call(*maxima.theta[:, 0]))
+        float(call(*estimate))
     except Exception as error:
         raise ModelError(
             f"The function must take parameters from {', '.join(model.parameters)} and return one "
@@ -72,48 +72,51 @@ def _by_name(function: Callable[..., Any], maxima: Maxima) -> Callable[..., Arra
 class Derived:
     """ψ = g(θ): its `estimate`, standard error by the delta method, intervals and tests."""
 
-    def __init__(self, maxima: Maxima, quantity: str | Callable[..., Any], information: str | None):
-        self._maxima, self._information = maxima, information
+    def __init__(
+        self,
+        maxima: Maxima,
+        quantity: str | Callable[..., Any],
+        information: str | None,
+        back: Array | None = None,
+    ) -> None:
+        """`back` turns the parameters that were fitted into those that `quantity` is written in."""
+        self._maxima, self._information, self._back = maxima, information, back
         objective, self._unit = maxima.objective, 1.0
         model = objective.model
         self.name = quantity if isinstance(quantity, str) else "the derived quantity"
+        self._g: Density
         with quietly():
             if callable(quantity):
-                function = _by_name(quantity, maxima)
+                function = _by_name(quantity, model, self._written(maxima.theta)[:, 0])
+                self._g = FunctionDensity(
+                    lambda x, *at: function(*at) / self._unit, objective.ranges
+                )
                 # Finite differences size their steps for a quantity whose standard error is 1.
-                nearby = (
-                    maxima.theta
-                    + np.diag(
-                        np.nan_to_num(np.sqrt(covariance(maxima, "observed")[..., 0].diagonal()))
-                    )
-                    / 100
-                )
-                self._unit = (
-                    100
-                    * float(
-                        np.nanmax(np.abs(function(*nearby) - function(*maxima.theta)), initial=0)
-                    )
-                    or 1.0
-                )
-                self._g: Density = FunctionDensity(
-                    lambda x, *theta: function(*theta) / self._unit, objective.ranges
-                )
+                errors = np.sqrt(covariance(maxima, "observed")[..., 0].diagonal())
+                nearby = maxima.theta + np.diag(np.nan_to_num(errors)) / 100
+                changes = np.abs(self._value(nearby) - self._value(maxima.theta))
+                self._unit = 100 * float(np.nan_to_num(changes).max()) or 1.0
             else:
-                self._g = FormulaDensity(
-                    parse(quantity, model.ranges), ("x",), model.parameters, model.known
-                )
+                formula = parse(quantity, model.ranges)
+                self._g = FormulaDensity(formula, ("x",), model.parameters, model.known)
             self.estimate = float(self._value(maxima.theta)[0])
         if np.isnan(self.estimate):
             raise ModelError(f"At the estimate, {self.name} is undefined.")
 
+    def _written(self, theta: Array) -> Array:
+        return theta if self._back is None else self._back @ theta
+
     def _value(self, theta: Array) -> Array:
-        return self._unit * self._g.log(np.zeros(1), list(theta))
+        return self._unit * self._g.log(np.zeros(1), list(self._written(theta)))
 
     def _derivatives(self, theta: Array) -> Array:
-        parts = self._g.derivatives(np.zeros((1, 1)), theta[:, :, None], None)
-        return (
-            self._unit * np.array([part + np.zeros((theta.shape[1], 1)) for part in parts])[..., 0]
-        )
+        parts = self._g.derivatives(np.zeros((1, 1)), self._written(theta)[:, :, None], None)
+        packed = self._unit * np.array([p + np.zeros((theta.shape[1], 1)) for p in parts])[..., 0]
+        if self._back is not None:
+            _, gradient, hessian = unpack(packed, len(theta))
+            gradient[:] = self._back.T @ gradient
+            hessian[:] = np.einsum("ia,ijb,jc->acb", self._back, hessian, self._back)
+        return packed
 
     def _gradient(self) -> Array:
         return unpack(self._derivatives(self._maxima.theta), self._maxima.objective.k)[1][:, 0]
@@ -184,10 +187,8 @@ class Derived:
                     + np.array([-1, 1]) * normal_quantile(level) * self._wald_error(kind)
                 )
             if maxima.objective.k > 1:
-                ends = self._contour(method, kind).extent(
-                    normal_quantile(level), method == "likelihood"
-                )
-                return Interval(ends)
+                contour, z = self._contour(method, kind), normal_quantile(level)
+                return Interval(contour.extent(z, whole_region=method == "likelihood"))
             critical, note = critical_root(maxima, 0, level, seed, reps)
             ends = intervals(maxima, 0, critical, method, kind)[:, 0]
             if np.isnan(ends).any():
@@ -223,7 +224,7 @@ class Derived:
                 best = int(values.argmax())
                 tops.append(values[best])
                 around = grid[[max(best - 1, 0), min(best + 1, len(grid) - 1)]]
-                grid = np.linspace(*around, 41) if np.isfinite(around).all() else grid
+                grid = np.linspace(around[0], around[1], 41) if np.isfinite(around).all() else grid
             pole = max(tops) - tops[0] > 1e3 * (abs(tops[0]) + abs(self.estimate))
             extremes.append(sign * (np.inf if pole else float(max(tops))))
         return extremes[0], extremes[1]

@@ -70,12 +70,18 @@ def _possible_values(model: Model, theta: Array) -> Array:
     allowed = model.support.given(model.known)
     low, high = allowed.low, allowed.high
     if high - low > 2000:
-        tables = [
-            model.table(dict(zip(model.parameters, column, strict=True))) for column in theta.T
-        ]
-        likely = np.concatenate([table.x[table.probability > NEGLIGIBLE] for table in tables])
-        low, high = likely.min(), likely.max()
-    _too_many(high - low)
+        # Begin with the extreme parameter values, and widen for any other that spills over.
+        low, high = np.inf, -np.inf
+        todo = {*theta.argmin(axis=1), *theta.argmax(axis=1)}
+        while todo:
+            for column in theta.T[list(todo)]:
+                table = model.table(dict(zip(model.parameters, column, strict=True)))
+                likely = table.x[table.probability > NEGLIGIBLE]
+                low, high = min(low, likely.min()), max(high, likely.max())
+            _too_many(high - low)
+            values = dict(zip(model.parameters, theta[:, :, None], strict=True))
+            held = np.exp(model.log_density(np.arange(low, high + 1), values)).sum(axis=1)
+            todo = set() if todo >= (short := {*np.flatnonzero(held < 1 - 1e-9)}) else short
     return np.arange(low, high + 1)
 
 

@@ -1,4 +1,4 @@
-"""Fit a model to one data set, and ask the fit for errors, intervals and tests."""
+"""A fitted model, and what can be asked of it: errors, intervals and tests."""
 
 from collections.abc import Callable
 from functools import cached_property
@@ -7,48 +7,20 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..arrays import Array, quietly
-from ..errors import ModelError, NoMaximumError, NotRegularError
-from ..models.model import Model, Values
+from ..errors import NotRegularError
+from ..models.model import Values
 from . import hypothesis, report
 from .covariance import KINDS, choose, covariance
 from .derived import Derived, percentile_interval
 from .intervals import critical_root, intervals, pieces
 from .likelihood import Likelihood
-from .maximise import Maxima, maximise
+from .maximise import Maxima
 from .profile import highest_profile
-from .reasons import why_no_maximum
 from .results import ALTERNATIVES, Interval, TestResult
 from .statistics import METHODS, default_information, require_smooth_theory
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-
-def fit(
-    model: Model,
-    data: Any,
-    *,
-    start: Values | None = None,
-    censored: Any = None,
-    counts: Any = None,
-) -> "Fit":
-    """The maximum likelihood fit, or NoMaximumError with the reason that there is none.
-
-    Of several local maxima it gives the highest; `start` climbs from that one point instead.
-    `censored` marks values known only to be exceeded; `counts` says how often each value occurs.
-    """
-    likelihood = Likelihood(model, data, censored=censored, counts=counts)
-    start = None if start is None else model.read_values(start, {})
-    with quietly():
-        objective = likelihood.objective
-        if start and model.regular and likelihood.log(start) == -np.inf:
-            raise ModelError(
-                "The data are impossible at the start given, so it cannot be climbed from."
-            )
-        maxima = maximise(objective, start)
-        if not maxima.found[0]:
-            raise NoMaximumError(why_no_maximum(maxima))
-    return Fit(likelihood, maxima)
 
 
 class Fit:

@@ -12,6 +12,7 @@ from .covariance import KINDS, choose, covariance
 from .crossing import crossing
 from .maximise import Maxima
 from .profile import highest_profile, may_have_rivals, profile
+from .resampling import DEFAULT_REPS
 from .statistics import inflation, quadratic, require_smooth_theory, score_step
 
 # The root of a test statistic, from the profile's parameters and height, for some of the samples.
@@ -38,7 +39,8 @@ def critical_root(
             "The support moves, so χ² with one degree of freedom does not apply; the interval is exact.",
         )
     typical = np.quantile(maxima.theta[:, maxima.found], 0.5, axis=1, method="nearest")
-    reps = reps or min(CALIBRATION_REPS, max(200, 20_000_000 // round(objective.batch.size[0])))
+    wanted = DEFAULT_REPS if objective.model.expression is None else CALIBRATION_REPS
+    reps = reps or min(wanted, max(200, 20_000_000 // round(objective.batch.size[0])))
     roots = np.abs(simulated_roots(objective, typical, [j], reps, 0 if seed is None else seed))
     note = f"The support moves, so χ² does not apply; the interval is calibrated by {reps:,} simulations."
     return float(np.quantile(roots, level, method="higher")) + 1e-6, note
@@ -67,7 +69,7 @@ def intervals(maxima: Maxima, j: int, critical: float, method: str, information:
     rows = np.flatnonzero(maxima.found)
     origin = np.tile(maxima.theta[:, rows], 2)
     sides, rows = np.repeat([-1.0, 1.0], len(rows)), np.tile(rows, 2)
-    root = score_root
+    root: Root = score_root
     if method == "likelihood":
         root = likelihood_root(maxima, inflation(maxima, np.eye(objective.k)[j], information))
         points, heights = maxima.peaks  # The hull reaches beyond the outermost high peaks.
@@ -84,7 +86,7 @@ def _first_step(maxima: Maxima, j: int, rows: Array, origin: Array) -> Array:
     """Roughly a standard error, even at an edge or a kink, where there is none."""
     objective, k = maxima.objective, maxima.objective.k
     batch = objective.batch
-    if objective.model.kinks:
+    if maxima.flat.all() and batch.x.ndim == 2:
         return np.maximum((batch.largest - batch.smallest)[rows], 1e-300) / (
             4 * np.sqrt(batch.size[rows])
         )

@@ -1,5 +1,6 @@
 """The one maximiser. It fits a batch of samples; a single fit is a batch of one."""
 
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,7 +9,7 @@ import numpy as np
 from ..arrays import Array
 from ..models.model import Values
 from .climb import climb
-from .newton import IMPOSSIBLE, PEAK, PLATEAU, RISING, Summit
+from .newton import PEAK, PLATEAU, RISING, Summit
 from .objective import Objective
 from .search import search
 
@@ -76,7 +77,9 @@ def maximise(
         theta = _as_array(objective, exact | held)[:, 0]
         return Maxima(objective, np.where(objective.inside(theta, objective.rows), theta, np.nan))
     if start is not None:
-        return _best(objective, _as_array(objective, start | held), fixed)
+        cautious = copy(objective)  # Short steps keep the climb on the hill where it starts.
+        cautious.first_reach = 0.1
+        return _best(cautious, _as_array(objective, start | held), fixed)
     rough = _rough_peaks(objective, fixed)
     if rough is not None:
         maxima = _best(objective, rough, fixed)
@@ -138,6 +141,9 @@ def _guided_by_pilot(objective: Objective, fixed: Fixed) -> Maxima:
     starts = np.full((objective.k, 1, count), np.nan)
     if pilot.found.any() and np.isfinite(pilot.peaks[1]).sum(axis=0).max() == 1:
         starts[:] = np.median(pilot.theta[:, pilot.found], axis=1)[:, None, None]
+        always_there = (pilot.theta == some.limits(some.rows))[..., pilot.found].all(axis=2)
+        for side, j in np.argwhere(always_there):
+            starts[j] = objective.limits(objective.rows)[side, j]
         for j, value in fixed.items():
             starts[j] = value
         quick = _best(objective, starts, fixed)
@@ -174,10 +180,7 @@ def _best(objective: Objective, starts: Array, fixed: Fixed) -> Maxima:
         )
         summit.state[~real | (summit.state != PEAK)] = SPURIOUS
     if len(used) < count * size:
-        blank = np.full(flat.shape, np.nan)
-        every = Summit(
-            blank, np.full(count * size, -np.inf), np.full(count * size, IMPOSSIBLE), blank.copy()
-        )
+        every = Summit.unclimbed(flat)
         every.replace(used, summit)
         summit = every
     ends = Summit(

@@ -17,7 +17,7 @@ PEAK, PLATEAU, RISING, IMPOSSIBLE = range(4)
 MAX_STEPS = 150
 MAX_STRIDE = 2.5  # On the stretched scale.
 CONVERGED = 1e-7  # Squared distance to the peak, in standard errors, before the last step.
-CHUNK = 4096
+CHUNK = 5000
 
 
 @dataclass
@@ -29,118 +29,145 @@ class Summit:
     state: Array
     curvature: Array
 
+    @classmethod
+    def unclimbed(cls, theta: Array) -> "Summit":
+        nowhere = np.full(theta.shape[1], -np.inf)
+        return cls(theta.copy(), nowhere, np.full(len(nowhere), IMPOSSIBLE), np.zeros(theta.shape))
+
     def replace(self, chosen: Any, other: "Summit", among: Any = slice(None)) -> None:
         for name, array in vars(self).items():
             array[..., chosen] = getattr(other, name)[..., among]
 
 
-def _stretch(theta: Array, limits: Array) -> tuple[Array, Array, Array]:
-    """dθ/dz for the stretched scale z, the share of the range below θ, and which have no limits."""
-    below, above = theta - limits[0], limits[1] - theta
-    unlimited = np.isinf(limits[0]) & np.isinf(limits[1])
-    slope = np.where(unlimited, 1.0, 1 / (1 / below + 1 / above))
-    return slope, np.where(unlimited, 0.5, 1 / (1 + above / below)), unlimited
+def newton(objective: Objective, start: Array, rows: Array, pinned: Array | None = None) -> Summit:
+    """Climb from each column of `start`. Parameters marked in `pinned` stay where they are."""
+    summit = Summit.unclimbed(start)
+    for first in range(0, len(rows), CHUNK):
+        places = np.arange(first, min(first + CHUNK, len(rows)))
+        held = None if pinned is None else pinned[:, places]
+        climbers = _Climbers(objective, places, rows[places], start[:, places], held)
+        for remaining in range(MAX_STEPS, -1, -1):
+            climbers.aim()
+            if not climbers.retire(summit, everyone=remaining == 0):
+                break
+            climbers.move()
+    return summit
+
+
+class _Climbers:
+    """The climbs still under way. Every array has one column for each."""
+
+    def __init__(self, objective: Objective, places: Array, rows: Array, theta: Array, pinned: Any):
+        self.objective, self.places, self.rows = objective, places, rows
+        self.theta, self.pinned = theta, pinned
+        self.here = objective.derivatives(theta, rows)
+        self.length = np.ones(len(rows))  # The share of Newton's step to take.
+        self.gain, self.reach = self.length * np.inf, objective.first_reach
+        self.pivots = theta * np.nan
+        self.flat_steps = self.confirmed = 0 * self.length
+
+    def aim(self) -> None:
+        """Work out Newton's step on the stretched scale z, and the point it leads to."""
+        objective, theta = self.objective, self.theta
+        value, gradient, hessian = unpack(self.here, objective.k)
+        unlimited = objective.unlimited
+        low, high = objective.limits(self.rows)
+        below, above = theta - low, high - theta
+        slope = np.where(unlimited, 1.0, 1 / (1 / below + 1 / above))  # dθ/dz
+        share = np.where(unlimited, 0.5, 1 / (1 + above / below))  # Of the range, below θ.
+        self.pull = gradient * slope
+        information = hessian * -slope * slope[:, None]
+        diagonal(information)[:] += self.pull * (2 * share - 1)
+        if self.pinned is not None:
+            self.pull = np.where(self.pinned, 0, self.pull)
+            information = without(information, self.pinned)
+
+        self.earlier_pivots, self.earlier_gain = self.pivots, self.gain
+        steps, self.pivots = solve(information, self.pull[:, None])
+        step = steps[:, 0]
+        concave = (self.pivots > objective.precision * np.abs(diagonal(information))).all(axis=0)
+        if not concave.all():
+            step[:, ~concave] = _uphill(information[..., ~concave], self.pull[:, ~concave])
+        self.gain = (self.pull * step).sum(axis=0)  # Twice the rise that the step promises.
+        self.stride = (np.abs(step) * ~unlimited).max(axis=0)
+        self.near = concave & (self.stride < 0.1) & (self.gain < 1e-2) & (self.length == 1)
+
+        # Where the surface is nearly straight, Newton's step promises more than there is to gain.
+        credible = np.minimum(4 * np.abs(value) + 50 * objective.batch.size[0], self.reach)
+        fraction = np.fmin(np.abs(credible / self.gain), MAX_STRIDE / self.stride)
+        self.step = step * (self.length * np.fmin(fraction, 1))
+        self.reach *= 1.3
+        grown = np.expm1(self.step)
+        self.trial = theta + np.where(unlimited, self.step, slope * grown / (1 + share * grown))
+        if self.pinned is not None:
+            self.trial = np.where(self.pinned, theta, self.trial)
+
+    def _at_peak(self) -> Array:
+        """An estimate that runs off also gains little. A true peak's curvature stops changing."""
+        peak = self.near & (self.stride < 1e-3)
+        if not peak.any():
+            self.confirmed = 0 * self.length
+            return peak
+        # A parameter too large to register its step has come as close as floating point allows.
+        possible = (np.abs(self.pull * self.step) * (self.trial != self.theta)).sum(axis=0)
+        peak &= np.minimum(self.gain, possible) < CONVERGED
+        peak &= (np.abs(self.pivots / self.earlier_pivots - 1) < 0.1).all(axis=0)
+        # Rounding error can mimic a very gentle peak for one step, but not for several.
+        self.confirmed = (self.confirmed + 1) * peak
+        gentle = ((self.pivots < 0.01) & ~self.objective.unlimited).any(axis=0)
+        return self.confirmed > 3 * gentle
+
+    def retire(self, summit: Summit, everyone: bool) -> bool:
+        """Record the climbs that have ended, and say whether any go on."""
+        peak, value, gain, length = self._at_peak(), self.here[0], self.gain, self.length
+        done = peak
+        if not peak.all():
+            fading = (gain < 1e-8) & (gain <= self.earlier_gain) & (self.confirmed == 0)
+            self.flat_steps = (self.flat_steps + fading) * (gain < 1e-6)
+            stuck = (length < 1e-30) | ((length < 1) & (length * gain < 1e-11))
+            done = peak | stuck | (self.flat_steps > 3) | ~np.isfinite(value + gain) | everyone
+            if not done.any():
+                return True
+        state = np.where(peak, PEAK, np.where(gain < 1e-2, PLATEAU, RISING))
+        ended = Summit(
+            np.where(peak, self.trial, self.theta),
+            np.fmax(np.where(peak, value + gain / 2, value), -np.inf),
+            np.where(value > -np.inf, state, IMPOSSIBLE),
+            -self.here[self.objective.k + 1 :: self.objective.k + 1],
+        )
+        if done.all():
+            summit.replace(self.places, ended)
+            return False
+        chosen, keep = np.flatnonzero(done), np.flatnonzero(~done)
+        summit.replace(self.places[chosen], ended, chosen)
+        for name, array in vars(self).items():
+            if isinstance(array, np.ndarray):
+                setattr(self, name, array.take(keep, axis=-1))
+        return True
+
+    def move(self) -> None:
+        """Take the step where it leads uphill. Elsewhere, shorten it to the top of a parabola."""
+        there = self.objective.derivatives(self.trial, self.rows)
+        rise = there[0] - self.here[0]
+        # Near the peak the rise is smaller than rounding error, and the score is the better guide.
+        better = (rise > -1e-3 * self.near) & (rise < np.inf)
+        if better.all():
+            self.theta, self.here, self.length = self.trial, there, np.ones(len(rise))
+            return
+        promised = (self.pull * self.step).sum(axis=0)
+        shorter = np.fmin(np.fmax(promised / (promised - rise) / 2, 0.03), 0.5)
+        self.length = np.where(better, 1.0, self.length * shorter)
+        self.theta = np.where(better, self.trial, self.theta)
+        self.here = np.where(better, there, self.here)
 
 
 def _uphill(information: Array, gradient: Array) -> Array:
     """Where the surface is not concave, step as if each curvature had the sign of a peak."""
     scale = np.sqrt(np.abs(diagonal(information)) + 1e-3 * np.abs(gradient) ** 2 + 1e-300)
-    scaled = np.nan_to_num(information / scale / scale[:, None], posinf=0, neginf=0)
-    curvatures, axes = np.linalg.eigh(scaled.T)
+    scaled = information / scale / scale[:, None]
+    curvatures, axes = np.linalg.eigh(np.where(np.isfinite(scaled), scaled, 0).T)
     slopes = np.einsum("bij,ib->bj", axes, gradient / scale)
     lengths = slopes / np.maximum(np.abs(curvatures), 1e-10)
     saddle = (curvatures < -1e-4) & (np.abs(lengths) < 1e-2)  # Nothing else would move it off.
-    return (
-        np.einsum("bij,bj->ib", axes, np.where(saddle, np.copysign(0.3, slopes), lengths)) / scale
-    )
-
-
-def newton(objective: Objective, start: Array, rows: Array, pinned: Array | None = None) -> Summit:
-    """Climb from each column of `start`, leaving the parameters marked in `pinned` where they are."""
-    count = len(rows)
-    summit = Summit(start.copy(), np.empty(count), np.empty(count, int), np.zeros(start.shape))
-    for first in range(0, count, CHUNK):
-        _climb(objective, summit, np.arange(first, min(first + CHUNK, count)), rows, pinned)
-    return summit
-
-
-def _climb(objective: Objective, summit: Summit, live: Array, rows: Array, pinned: Any) -> None:
-    k, rows, theta = objective.k, rows[live], summit.theta[:, live]
-    pinned = None if pinned is None else pinned[:, live]
-    here = objective.derivatives(theta, rows)
-    length, earlier_pivots = np.ones(len(live)), np.full(theta.shape, np.nan)
-    earlier_gain, flat_steps = np.full(len(live), np.inf), np.zeros(len(live))
-    for remaining in range(MAX_STEPS, -1, -1):
-        value, gradient, hessian = unpack(here, k)
-        slope, share, unlimited = _stretch(theta, objective.limits(rows))
-        pull = gradient * slope
-        information = hessian * -slope * slope[:, None]
-        diagonal(information)[:] += pull * (2 * share - 1)
-        if pinned is not None:
-            pull, information = np.where(pinned, 0, pull), without(information, pinned)
-        step, pivots = solve(information, pull[:, None])
-        step = step[:, 0]
-        concave = (pivots > objective.precision * np.abs(diagonal(information))).all(axis=0)
-        if not concave.all():
-            step[:, ~concave] = _uphill(information[..., ~concave], pull[:, ~concave])
-        gain = (pull * step).sum(axis=0)  # Twice the rise that the step promises.
-        stride = np.where(unlimited, 0, np.abs(step)).max(axis=0)
-        step *= length * np.minimum(1, MAX_STRIDE / stride)
-        grown = np.expm1(step)
-        move = np.where(unlimited, step, slope * grown / (1 + share * grown))
-        trial = theta + move if pinned is None else np.where(pinned, theta, theta + move)
-
-        # An estimate that runs off also gains little. A true peak's curvature stops changing.
-        near = concave & (stride < 0.1) & (gain < 1e-2) & (length == 1)
-        peak = near & (stride < 1e-3)
-        if peak.any():
-            possible = np.where(trial == theta, 0, np.abs(pull * step)).sum(axis=0)
-            steady = (np.abs(pivots / earlier_pivots - 1) < 0.1) & (unlimited | (pivots > 1e-7))
-            peak &= (np.minimum(gain, possible) < CONVERGED) & steady.all(axis=0)
-        flat_steps = np.where(
-            (gain < 1e-8) & (gain <= earlier_gain), flat_steps + 1, flat_steps * (gain < 1e-6)
-        )
-        done = peak | (flat_steps > 3) | (length < 1e-30) | ~np.isfinite(value + gain)
-        done |= (remaining == 0) | ((length < 1) & (length * gain < 1e-11))
-        if done.any():
-            ended = np.where(peak, PEAK, np.where(gain < 1e-2, PLATEAU, RISING))
-            places = live[done]
-            summit.state[places] = np.where(value > -np.inf, ended, IMPOSSIBLE)[done]
-            summit.theta[:, places] = np.where(peak, trial, theta)[:, done]
-            summit.value[places] = np.fmax(np.where(peak, value + gain / 2, value), -np.inf)[done]
-            summit.curvature[:, places] = -diagonal(hessian)[:, done]
-            if done.all():
-                return
-            keep = np.flatnonzero(~done)
-            state = (
-                live,
-                rows,
-                theta,
-                trial,
-                here,
-                length,
-                near,
-                gain,
-                pull,
-                step,
-                pivots,
-                flat_steps,
-            )
-            live, rows, theta, trial, here, length, near, gain, pull, step, pivots, flat_steps = (
-                array.take(keep, axis=-1) for array in state
-            )
-            pinned = None if pinned is None else pinned[:, keep]
-
-        there = objective.derivatives(trial, rows)
-        rise = there[0] - here[0]
-        # Near the peak the rise is smaller than rounding error, and the score is the better guide.
-        better = (rise > np.where(near, -1e-3, 0)) & (rise < np.inf)
-        earlier_pivots, earlier_gain = pivots, gain
-        if better.all():
-            theta, here, length = trial, there, np.ones(len(live))
-        else:
-            promised = (pull * step).sum(axis=0)  # Shorten to the top of a parabola.
-            shorter = np.fmin(np.fmax(promised / (promised - rise) / 2, 0.03), 0.5)
-            theta, here = np.where(better, trial, theta), np.where(better, there, here)
-            length = np.where(better, 1.0, length * shorter)
-            earlier_pivots = np.where(better, pivots, np.nan)
+    lengths = np.where(saddle, np.copysign(0.3, slopes), lengths)
+    return np.einsum("bij,bj->ib", axes, lengths) / scale

@@ -14,6 +14,8 @@ from ..models.model import Model, Values
 class Objective:
     """Evaluates sample `rows[i]` at the parameters `theta[:, i]`, less terms with no parameter."""
 
+    first_reach = np.inf  # The most that a climb's first step may promise to gain.
+
     def __init__(self, model: Model, batch: Batch) -> None:
         if not model.parameters:
             raise ModelError(
@@ -106,6 +108,11 @@ class Objective:
             limits[:2, j] = np.maximum(low, allowed.low), np.minimum(high, allowed.high)
         return limits
 
+    @cached_property
+    def unlimited(self) -> Array:
+        """Which parameters can take any real value, as (k, 1)."""
+        return np.isinf(self._limits[:2, :, :1]).all(axis=0)
+
     def limits(self, rows: Array) -> Array:
         """The lowest and highest value of each parameter that the ranges and the data allow."""
         return self._limits[:2] if self._limits.shape[2] == 1 else self._limits[:2, :, rows]
@@ -120,7 +127,7 @@ class Objective:
             (theta > low) | closed_low & (theta == low),
             (theta < high) | closed_high & (theta == high),
         )
-        return (above & below).all(axis=0)
+        return np.asarray((above & below).all(axis=0))
 
     def on_boundary(self, theta: Array, rows: Array) -> Array:
         """Which parameters are at a limit, or take part in a constraint that is tight."""

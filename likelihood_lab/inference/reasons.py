@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..arrays import Array, diagonal, unpack
+from .climb import climb
 from .maximise import SPURIOUS, Maxima
 from .newton import IMPOSSIBLE, PEAK, PLATEAU
 from .objective import Objective
@@ -63,7 +64,8 @@ def _where_it_went(objective: Objective, theta: Array, level: bool) -> str:
         f"{name} = {value:.4g}" for name, value in zip(names, theta[:, 0], strict=True)
     )
     scaled = hessian[..., 0] / size / size[:, None]
-    if level and objective.k > 1 and np.isfinite(scaled).all():
+    stopped = climb(objective, theta, row).value[0] < objective.values(theta, row)[0] + 1e-7
+    if level and stopped and objective.k > 1 and np.isfinite(scaled).all():
         curvatures, axes = np.linalg.eigh(scaled)
         flattest = np.abs(curvatures).argmin()
         if abs(curvatures[flattest]) < 1e-3:
@@ -76,7 +78,7 @@ def _where_it_went(objective: Objective, theta: Array, level: bool) -> str:
                 f"The data cannot identify {' and '.join(mixed)} separately: the likelihood has a "
                 f"flat ridge along which they trade off, through {position}."
             )
-    return f"The estimate runs off: the likelihood was still rising, or flat, at {position}."
+    return f"The estimate runs off: the likelihood was still rising at {position}."
 
 
 def _extreme(objective: Objective, theta: Array) -> dict[str, str]:

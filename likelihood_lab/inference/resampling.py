@@ -1,8 +1,8 @@
 """Refit the model to resampled or simulated data, in pieces of bounded size."""
 
 import sys
-import time
 from collections.abc import Callable, Iterator
+from time import monotonic
 from typing import Any
 
 import numpy as np
@@ -33,11 +33,11 @@ def pieces(n: int, reps: int, largest: int = 20_000) -> list[int]:
 
 def with_progress(sizes: list[int]) -> Iterator[int]:
     """Yield each piece's size, and draw a bar on stderr once the work has lasted two seconds."""
-    began, done, shown = time.monotonic(), 0, False
+    began, done, shown = monotonic(), 0, False
     for size in sizes:
         yield size
         done += size
-        if shown or (time.monotonic() - began > 2 and done < sum(sizes)):
+        if shown or (monotonic() - began > 2 and done < sum(sizes)):
             shown, filled = True, 30 * done // sum(sizes)
             bar = f"\r[{'#' * filled:<30}] {done:,} of {sum(sizes):,} replicates"
             print(bar, end="\n" if done == sum(sizes) else "", file=sys.stderr, flush=True)
@@ -70,7 +70,7 @@ def refit(
         return model.batch(batch.x, weights.astype(float), batch.censored)
 
     n = batch.n if simulate_at is None else round(batch.size[0])
-    sizes = pieces(n, reps, largest=500 if model.several_maxima else 20_000)
+    sizes = pieces(n, reps, largest=2000 if model.several_maxima else 20_000)
     return np.concatenate(
         [measure(maximise(Objective(model, replicates(size)))) for size in with_progress(sizes)]
     )

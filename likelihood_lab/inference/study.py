@@ -56,7 +56,7 @@ class Study:
         self.truth, self.n = model.read_values(truth, {}), whole_number(n, "n")
         self._sizes = pieces(self.n * len(model.columns), reps)
         self.reps, self.censor_at, self._smooth = sum(self._sizes), censor_at, smooth
-        self._seed = np.random.default_rng(seed).integers(2**63)
+        self._seed = int(np.random.default_rng(seed).integers(2**63))
         self._estimators = dict(estimators or {})
         if self._estimators and censor_at is not None:
             raise ModelError("Your own estimators would not know which values are censored.")

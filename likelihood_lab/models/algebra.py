@@ -26,10 +26,14 @@ def split_logs(expression: sympy.Expr, never_negative: Callable[[sympy.Expr], bo
         if u.is_Pow and never_negative(u.base):
             return u.exp * log_of(u.base)
         if u.is_Mul and symbols_in(u) and all(map(never_negative, u.args)):
-            return sympy.Add(*map(log_of, u.args))
+            number, rest = u.as_independent(*symbols_in(u))
+            return sympy.log(number) + sympy.Add(*map(log_of, sympy.Mul.make_args(rest)))
         if u.is_Add and u.has(sympy.exp) and all(map(never_negative, u.args)):
             return logaddexp(log_of(u.args[0]), log_of(sympy.Add(*u.args[1:])))
         if u.is_Add and sympy.S.One in u.args:
+            top, bottom = u.as_numer_denom()  # 1 − 1/(1 + eᵗ) loses its digits as it stands.
+            if bottom.is_Add and bottom.has(sympy.exp) and not top.is_Add and never_negative(top):
+                return log_of(top) - log_of(bottom)
             return log1p(u - 1)
         return sympy.log(u)
 
@@ -88,7 +92,8 @@ def reduce_to_statistics(
     # Taylor's formula about the origins is exact for a polynomial.
     used = {t: statistic for statistic, t in statistics.items() if t in symbols_in(curved)}
     origin = {t: sympy.Symbol(f"origin of {t}") for t in used}
-    layer, taylor = {(): curved}, [curved]
+    layer: dict[tuple[sympy.Symbol, ...], sympy.Expr] = {(): curved}
+    taylor = [curved]
     while layer:
         order = list(used)
         layer = {

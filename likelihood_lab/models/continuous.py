@@ -5,7 +5,7 @@ import sympy
 from scipy import special
 
 from ..arrays import Array
-from .batch import Batch
+from .batch import BLOCK, Batch
 from .density import Density
 from .model import Model, Values
 from .numerical import FunctionDensity
@@ -176,11 +176,14 @@ def _cauchy_peaks(batch: Batch, scale: Array) -> Array:
     lower, upper = batch.quantiles([0.25, 0.75])
     crowded = batch.n > 60 and (upper - lower < 4 * scale).all()  # Then one peak towers.
     points = batch.quantiles(np.linspace(0, 1, 21)) if crowded else batch.x.T
-    grid = np.sort(np.concatenate([points - scale, points, points + scale]), axis=0)
-    rising = np.empty(grid.shape, dtype=bool)
-    for row, location in zip(rising, grid, strict=True):
-        gap = batch.x - location[:, None]
-        row[:] = batch.average(gap / (gap * gap + scale[:, None] ** 2)) > 0
+    offsets = np.linspace(-1, 1, 17 if len(points) * batch.x.size < 4000 else 3)
+    grid = np.sort(np.concatenate([points + offset * scale for offset in offsets]), axis=0)
+    rising, weights = np.empty(grid.shape, dtype=bool), batch.frequencies
+    height = max(1, BLOCK // batch.x.size)
+    for top in range(0, len(grid), height):
+        gap = batch.x - grid[top : top + height, :, None]
+        slopes = gap / (gap * gap + scale[:, None] ** 2)
+        rising[top : top + height] = np.einsum("gbn,bn->gb", slopes, weights) > 0
     peaks = np.sort(np.where(rising[:-1] & ~rising[1:], (grid[:-1] + grid[1:]) / 2, np.nan), axis=0)
     return peaks[: np.isfinite(peaks).sum(axis=0).max()]
 

@@ -40,6 +40,9 @@ def probe_values(model: Model, count: int, reach: float) -> Values:
     rng = np.random.default_rng(0)
     draws = {name: 0.6 + reach * rng.uniform(-1, 1, count) for name in model.ranges}
     values = {n: from_line(u, model.ranges[n].low, model.ranges[n].high) for n, u in draws.items()}
+    for name in model.support.names if model.discrete else ():  # An end of the counts is whole.
+        whole = np.ceil(3 * values[name])
+        values[name] = np.where(model.ranges[name].contains(whole), whole, values[name])
     return values | {name: np.full(count, value) for name, value in model.known.items()}
 
 

@@ -69,6 +69,24 @@ class Derivation:
         return " ".join([aligned(rows), *self.notes])
 
 
+def _common_factors_out(u: sympy.Expr) -> sympy.Expr:
+    """Turn the chain rule's −(2μ − 2x)/(2ν) into (x − μ)/ν."""
+    if not is_small(u):
+        return u
+
+    def data_first(part: sympy.Expr) -> sympy.Expr:
+        size, rest = part.primitive()
+        sign = -1 if rest.coeff(sympy.Symbol("x")).is_negative and rest.is_polynomial() else 1
+        return sympy.Mul(size * sign, sympy.UnevaluatedExpr(sign * rest))
+
+    def term(part: sympy.Expr) -> sympy.Expr:
+        factors = sympy.Mul.make_args(part)
+        product = sympy.Mul(*(data_first(f) if f.is_Add else f for f in factors))
+        return product.replace(sympy.UnevaluatedExpr, lambda inner: inner)
+
+    return sympy.Add(*map(term, sympy.Add.make_args(u)))
+
+
 def derive(model: "Model") -> Derivation:
     if model.expression is None:
         raise ModelError(
@@ -94,5 +112,6 @@ def derive(model: "Model") -> Derivation:
         notes.append(
             "The derivatives hold away from the kink, so the information is the score's variance and not the Hessian's mean."
         )
+    rest = [_common_factors_out(part) for part in rest]
     score, hessian = sympy.Matrix(rest[:k]), sympy.Matrix(k, k, rest[k:])
     return Derivation(model, value, score, hessian, information, tuple(notes))

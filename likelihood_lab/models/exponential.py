@@ -84,7 +84,7 @@ def _terms(u: sympy.Expr, data: frozenset[Any], unknown: frozenset[Any]) -> Term
     factors: Sequence[sympy.Expr] = ()
     if u.is_Add or u.is_Mul:
         factors = u.args
-    elif u.is_Pow and u.exp.is_Integer and 1 < u.exp <= 8:
+    elif u.is_Pow and u.exp.is_Integer and 1 < u.exp <= 8 and symbols_in(u) & unknown:
         factors = [u.base] * int(u.exp)
     elif not symbols_in(u) & unknown:
         return {u: sympy.S.One}
@@ -128,6 +128,7 @@ def tidy(u: sympy.Expr) -> sympy.Expr:
     return shortest.xreplace({mask: part for part, mask in masks.items()})
 
 
+@quietly()
 def _independent(weights: list[sympy.Expr], model: "Model") -> tuple[list[int], Any]:
     """Which coefficients are affinely independent, and each one as a combination of those."""
     rng = np.random.default_rng(0)
@@ -135,9 +136,8 @@ def _independent(weights: list[sympy.Expr], model: "Model") -> tuple[list[int], 
     for name in model.parameters:
         allowed = model.ranges[name]
         values[name] = from_line(rng.uniform(-1, 1, 200), allowed.low, allowed.high)
-    with quietly():
-        table = np.array([evaluate(weight, values) + np.zeros(200) for weight in weights]).T
-    table = table[np.isfinite(table).all(axis=1)]
+    table = np.array([evaluate(weight, values) + np.zeros(200) for weight in weights]).T
+    table = table[(np.abs(table) < 1e100).all(axis=1)]
     table = table - table.mean(axis=0) if len(table) > len(weights) else np.eye(len(weights))
     sizes = np.linalg.norm(table, axis=0)
     kept: list[int] = []
@@ -149,9 +149,11 @@ def _independent(weights: list[sympy.Expr], model: "Model") -> tuple[list[int], 
     return kept, np.linalg.lstsq(table[:, kept], table, rcond=None)[0]
 
 
-def recognise(model: "Model") -> ExponentialFamily | None:
+def recognise(model: "Model", numbers_in: bool = False) -> ExponentialFamily | None:
+    """Known parameters keep their names unless their values decide the form."""
     unknown = [*map(sympy.Symbol, model.parameters)]
-    expression = in_textbook_form(model.expression)
+    numbers = {sympy.Symbol(name): sympy.Float(value) for name, value in model.known.items()}
+    expression = in_textbook_form(model.expression).xreplace(numbers if numbers_in else {})
     terms = _terms(expression, frozenset(map(sympy.Symbol, model.columns)), frozenset(unknown))
     if terms is None:
         return None
@@ -166,9 +168,13 @@ def recognise(model: "Model") -> ExponentialFamily | None:
     if not parts:
         return None
     kept, shares = _independent([weight for _, weight in parts], model)
+    if len(kept) < len(parts) and any(symbols_in(weight) & numbers.keys() for _, weight in parts):
+        return recognise(model, numbers_in=True)
     natural, statistics = [tidy(parts[j][1]) for j in kept], [sympy.S.Zero] * len(kept)
     for j, (statistic, weight) in enumerate(parts):
-        multiples = [sympy.nsimplify(round(share, 10), rational=True) for share in shares[:, j]]
+        multiples = [
+            sympy.Rational(f"{share:.12g}") * int(abs(share) > 1e-11) for share in shares[:, j]
+        ]
         statistics = [old + m * statistic for old, m in zip(statistics, multiples, strict=True)]
         if j not in kept:
             base += (

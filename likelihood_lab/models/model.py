@@ -32,12 +32,15 @@ MAX_DRAWS = 200_000_000
 @lru_cache(maxsize=200)
 def _read(formula: str, names: tuple[str, ...]) -> sympy.Expr:
     # A built-in formula takes the log only of products whose factors are all positive.
-    return split_logs(parse(formula, names), lambda part: not part.could_extract_minus_sign())
+    return split_logs(parse(formula, names), lambda part: True)
 
 
 def whole_number(value: Any, name: str, least: int = 1) -> int:
     """Check a sample size or another count."""
-    if not (isinstance(value, int | float | np.number) and least <= value < math.inf) or value % 1:
+    if (
+        not (isinstance(value, int | float | np.number) and least <= value < math.inf)
+        or float(value) % 1
+    ):
         raise ModelError(f"{name} must be a whole number, {least} or more, not {value!r}.")
     return int(value)
 
@@ -216,6 +219,7 @@ class Model:
         """Iₙ for samples of the same size as those in the batch."""
         return self.unit_information(theta) * batch.size[rows]
 
+    @quietly()
     def raw_table(self, values: Values, panels: int = 64) -> Table:
         """Weighted points for the density at `values`, whatever its total may be."""
         if self.columns != ("x",):
@@ -374,7 +378,8 @@ class Model:
 
     def read_sample(self, data: Any, counts: Any = None, censored: Any = None) -> Batch:
         """Check a user's data, and hold it as a batch of one sample."""
-        x, weights, flags, used = self.read_observations(data), None, None, True
+        x, weights, flags = self.read_observations(data), None, None
+        used: Any = True
         if counts is not None:
             weights = checks.companion(counts, "counts", NON_NEGATIVE, len(x))
             if not weights.any():

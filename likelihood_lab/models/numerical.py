@@ -14,7 +14,7 @@ CHANGE = 4e-4  # A step should change an observation's log density by about the 
 
 
 class FunctionDensity(Density):
-    """Wraps `function(x, *theta)`. Steps are sized by the density itself, so units do not matter."""
+    """Wraps `function(x, *theta)`. The density itself sizes the steps, so units do not matter."""
 
     precision = 1e-8
 
@@ -27,12 +27,9 @@ class FunctionDensity(Density):
         return self._function(x, *theta) + np.zeros(np.broadcast(x, *theta).shape)
 
     def derivatives(self, x: Array, theta: Array, weights: Array | None) -> Sequence[Any]:
-        k = len(theta)
-        shares = np.ones((1, x.shape[1])) if weights is None else weights
-        shares = shares / np.maximum(shares.sum(axis=1, keepdims=True), 1e-300)
-        centre = self.log(x, list(theta))
-        room = 0.02 * np.minimum(theta - self._low, self._high - theta)
-        steps = self._steps(x, theta, centre, shares, room)[..., 0]
+        k, shares, centre = len(theta), _shares(x, weights), self.log(x, list(theta))
+        steps, room = self._steps(x, theta, centre, shares)
+        steps = steps[..., 0]
         basis = np.eye(k) * steps.T[:, None]  # (B, parameter, direction)
         gradient, hessian = self._differences(x, theta, centre, basis)
         turned = _along_ridges(basis, (hessian * shares).sum(axis=-1), room[..., 0])
@@ -46,23 +43,37 @@ class FunctionDensity(Density):
             hessian = np.einsum("bdi,djbn->ijbn", back, np.einsum("bej,debn->djbn", back, hessian))
         return [centre, *gradient, *hessian.reshape(k * k, *centre.shape)]
 
-    def _steps(self, x: Array, theta: Array, centre: Array, shares: Array, room: Array) -> Array:
+    def scores(self, x: Array, theta: Array, weights: Array | None) -> Array:
+        # A first derivative can use far shorter steps, which keeps it right beside a kink.
+        theta = theta[:, :, None]
+        steps = self._steps(x, theta, self.log(x, list(theta)), _shares(x, weights))[0]
+        steps = np.maximum(steps / 4096, np.spacing(np.abs(theta)))
+        up, down = self._either_side(x, theta, steps)
+        return (up - down) / (2 * steps)
+
+    def _either_side(self, x: Array, theta: Array, steps: Array) -> Array:
+        """The log density with each parameter in turn moved up, and moved down."""
+        moves = np.eye(len(theta))[:, None, :, None, None] * np.array([steps, -steps])
+        return self.log(x, list(theta[:, None, None] + moves))
+
+    def _steps(self, x: Array, theta: Array, centre: Array, shares: Array) -> tuple[Array, Array]:
+        """Each parameter's step, and the longest that stays clear of its limits."""
+        room = 0.02 * np.minimum(theta - self._low, self._high - theta)
         steps = np.where(np.isfinite(room), room, np.maximum(1e-2 * np.abs(theta), 1e-100))
         steps[(theta == 0) & np.isinf(room)] = 1e-2
-        axes = np.eye(len(theta))[:, :, None, None]
+        hopeless = ~np.isfinite(centre).all(axis=1, keepdims=True)
         for _ in range(40):
-            up, down = self.log(
-                x, list(np.moveaxis(theta + [[[[[1]]]], [[[[-1]]]]] * axes * steps, 2, 0))
-            )
-            size = np.square(up - down) / 4 + np.abs(up + down - 2 * centre)
+            up, down = self._either_side(x, theta, 2 * steps)
+            size = np.square(up - down) / 16 + np.abs(up + down - 2 * centre) / 4
             change = np.where(shares > 0, size * shares, 0).sum(axis=-1, keepdims=True)
-            factor = np.clip(np.sqrt(CHANGE / np.nan_to_num(change, nan=np.inf)), 1e-2, 1e4)
-            wanted = np.clip(steps * factor, np.minimum(np.spacing(np.abs(theta)), room), room)
-            settled = ~(np.abs(np.log(wanted / steps)) > 1) | ~np.isfinite(centre).all(1)[:, None]
-            steps = wanted
-            if settled.all():
+            room = np.where(change < np.inf, room, steps / 100)  # It stepped off the support.
+            wanted = np.fmin(steps * np.clip(np.sqrt(CHANGE / change), 1e-2, 1e4), room)
+            wanted = np.maximum(wanted, np.spacing(np.abs(theta)))
+            unsettled = (np.abs(np.log(wanted / steps)) > 1) & ~hopeless
+            if not unsettled.any():
                 break
-        return 2.0 ** np.floor(np.log2(steps))  # A power of two adds to theta without rounding.
+            steps = np.where(unsettled, wanted, steps)
+        return 2.0 ** np.floor(np.log2(steps)), room  # A power of two adds without rounding.
 
     def _differences(self, x: Array, theta: Array, centre: Array, basis: Array) -> Any:
         """Central differences along the columns of `basis`, with Richardson's extrapolation."""
@@ -80,6 +91,11 @@ class FunctionDensity(Density):
         for (i, j), both in zip(pairs, bend[k:], strict=True):
             hessian[i, j] = hessian[j, i] = (both - bend[i] - bend[j]) / 2
         return slope, hessian
+
+
+def _shares(x: Array, weights: Array | None) -> Array:
+    shares = np.ones((1, x.shape[1])) if weights is None else weights
+    return shares / np.maximum(shares.sum(axis=1, keepdims=True), 1e-300)
 
 
 def _along_ridges(basis: Array, hessian: Array, room: Array) -> Array | None:

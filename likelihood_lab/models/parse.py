@@ -66,7 +66,16 @@ _SPELLINGS: dict[str, Callable[..., Any]] = {
     "indicator": lambda condition: condition,
     "where": lambda condition, a, b: where(condition, a, b),
     "piecewise": _piecewise,
-} | {name: getattr(sympy, name) for name in ["erf", "erfc", "sin", "cos", "tan", "sinh", "cosh", "tanh", "atanh"]}
+    "erf": sympy.erf,
+    "erfc": sympy.erfc,
+    "sin": sympy.sin,
+    "cos": sympy.cos,
+    "tan": sympy.tan,
+    "sinh": sympy.sinh,
+    "cosh": sympy.cosh,
+    "tanh": sympy.tanh,
+    "arctanh atanh": sympy.atanh,
+}
 FUNCTIONS = {name: function for names, function in _SPELLINGS.items() for name in names.split()}
 CONSTANTS = {"pi": sympy.pi, "π": sympy.pi, "e": sympy.E, "E": sympy.E, "True": sympy.S.One}
 OPERATORS: dict[type, Callable[..., Any]] = {
@@ -74,7 +83,7 @@ OPERATORS: dict[type, Callable[..., Any]] = {
     ast.Sub: operator.sub,
     ast.Mult: operator.mul,
     ast.Div: operator.truediv,
-    ast.Pow: operator.pow,
+    ast.Pow: lambda a, b: _equal(b, 0) if a == 0 else a**b,
     ast.USub: operator.neg,
     ast.UAdd: operator.pos,
     ast.Gt: lambda a, b: step(a - b),
@@ -169,11 +178,12 @@ class _Reader:
             known = ", ".join(names.split()[0] for names in _SPELLINGS)
             raise ModelError(f"{name!r} is not a function.{hint or f' There are: {known}.'}")
         try:
-            return _tamed(function(*arguments))
+            result = function(*arguments)
         except (TypeError, ValueError):
             raise ModelError(
                 f"{name} cannot take these {len(arguments)} arguments.{hint}"
             ) from None
+        return _tamed(result)
 
 
 def _tamed(expression: sympy.Expr) -> sympy.Expr:

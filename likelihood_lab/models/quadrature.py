@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, quietly
 from .ranges import from_line, log_stretch
 
 LogDensity = Callable[[Array], Array]
@@ -32,12 +32,12 @@ class Table:
 def _peak(log_density: LogDensity) -> tuple[float, float]:
     """The highest point of a function on the real line, and the distance over which it falls."""
     grid = np.sinh(np.linspace(-60, 60, 1201))
-    for _ in range(12):
+    for _ in range(14):
         values = log_density(grid)
         best = int(values.argmax())
         centre, top = grid[best], values[best]
         left, right = max(best - 1, 0), min(best + 1, len(grid) - 1)
-        if not top - min(values[left], values[right]) > 1e-3:
+        if not top - min(values[left], values[right]) > 1e-9:
             break
         grid = np.linspace(grid[left], grid[right], 65)
     distances = 2.0 ** np.arange(-130, 130)
@@ -89,6 +89,7 @@ def integrate(log_density: LogDensity, low: float, high: float, panels: int) -> 
             break
     left, size, t, mass = (np.concatenate(part) for part in zip(*kept, strict=True))
 
+    @quietly()
     def quantile(u: Array) -> Array:
         order = np.argsort(left)
         pieces = np.repeat(size[order] / 32, 32)
@@ -99,6 +100,7 @@ def integrate(log_density: LogDensity, low: float, high: float, panels: int) -> 
     return Table(position(t[present]), mass[present], quantile)
 
 
+@quietly()
 def _invert(mass: Array, starts: Array, sizes: Array, u: Array) -> Array:
     """Inverse distribution function when each piece's mass is spread evenly over it."""
     upto = np.cumsum(mass)
@@ -128,9 +130,12 @@ def add_up(log_density: LogDensity, low: float, high: float, panels: int) -> Tab
             ends = np.unique(np.minimum(reached + np.cumsum(widths), room))
             widths = np.diff(ends, prepend=reached)
             x = centre + direction * np.round(ends - (widths - 1) / 2)
-            parts.append((x, widths, np.exp(at(x)) * widths))
+            heights = at(x)
+            # Very far out, a tail that seems to rise again is only rounding error in the formula.
+            noisy = np.cumsum((np.diff(heights, prepend=np.inf) > 0) & (ends > 1e9)) > 0
+            parts.append((x, widths, np.where(noisy, 0, np.exp(heights) * widths)))
             reached, count = ends[-1], min(4 * count, 20_000)
-            if not parts[-1][2][len(x) // 2 :].sum() > 1e-18 * parts[0][2][0]:
+            if noisy.any() or not parts[-1][2][len(x) // 2 :].sum() > 1e-18 * parts[0][2][0]:
                 break
     x, widths, mass = (np.concatenate(part) for part in zip(*parts, strict=True))
     order = np.argsort(x)

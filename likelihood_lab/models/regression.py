@@ -1,6 +1,7 @@
 """Regression for counts: the natural parameter is linear in the covariates."""
 
 from collections.abc import Sequence
+from copy import copy
 from functools import cached_property
 from typing import Any
 
@@ -99,6 +100,18 @@ class Regression(Model):
     def __repr__(self) -> str:
         return f"Regression({self.family!r}, {', '.join(self.parameters[1:])})"
 
+    def centred(self) -> tuple["Regression", Array] | None:
+        """If a covariate is far from zero for its spread, as timestamps are: the model with the
+        covariates centred, and the matrix that turns its coefficients into this model's."""
+        centre, spread = self.design.mean(axis=0), self.design.std(axis=0)
+        centre[0] = 0
+        if (np.abs(centre) <= 30 * spread).all():
+            return None
+        other, back = copy(self), np.eye(len(centre))
+        other.design, back[0] = self.design - centre, back[0] - centre
+        vars(other).pop("density", None)
+        return other, back
+
     @cached_property
     def natural(self) -> Model:
         """The family, with its natural parameter `eta` as the parameter."""
@@ -173,7 +186,7 @@ class Regression(Model):
     def information(self, values: Values | None = None, /, *, n: int = 1, **named: float) -> Array:
         """Iₙ for the whole table of covariates."""
         self._require_rows(len(self.design) if n == 1 else n)
-        return len(self.design) * super().information(values, **named)
+        return len(self.design) * super().information(self.read_values(values, named))
 
     def unit_information(self, theta: Array) -> Array:
         n = len(self.design)
@@ -204,8 +217,8 @@ class Regression(Model):
         new_part = np.zeros(scaled.shape[1])
         new_part[: min(scaled.shape)] = np.abs(np.diag(np.linalg.qr(scaled, mode="r")))
         for name, size in zip(self.parameters[1:], new_part, strict=True):
-            if size < 1e-7:
+            if size < 1e-5:
                 raise NoMaximumError(
-                    f"The coefficients are not identified: {name} is constant, or a linear "
+                    f"The coefficients are not identified: {name} is constant, or (all but) a linear "
                     "combination of the covariates before it. Leave it out."
                 )

@@ -10,7 +10,29 @@ from sympy.printing.latex import LatexPrinter
 
 from .functions import in_textbook_form
 
-GREEK = ["alpha", "beta", "gamma", "delta", "epsilon", "zeta", "eta", "theta", "kappa", "lambda", "mu", "nu", "xi", "pi", "rho", "sigma", "tau", "phi", "chi", "psi", "omega"]
+GREEK = [
+    "alpha",
+    "beta",
+    "gamma",
+    "delta",
+    "epsilon",
+    "zeta",
+    "eta",
+    "theta",
+    "kappa",
+    "lambda",
+    "mu",
+    "nu",
+    "xi",
+    "pi",
+    "rho",
+    "sigma",
+    "tau",
+    "phi",
+    "chi",
+    "psi",
+    "omega",
+]
 
 
 def latex_name(name: str) -> str:
@@ -32,6 +54,10 @@ class _Printer(LatexPrinter):
 
     def _print_Symbol(self, expr: sympy.Symbol, style: str = "plain") -> str:
         return "{" + self._symbol(expr.name) + "}"
+
+    def _as_ordered_terms(self, expr: sympy.Expr, order: str | None = None) -> list[sympy.Expr]:
+        terms = super()._as_ordered_terms(expr, order)  # x − μ reads better than −μ + x.
+        return sorted(terms, key=lambda term: term.could_extract_minus_sign())
 
     def _print_Float(self, expr: sympy.Float) -> str:
         return str(super()._print_Float(sympy.Float(f"{float(expr):.12g}")))

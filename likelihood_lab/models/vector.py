@@ -239,7 +239,7 @@ class MultivariateNormal(_Rows):
     def starts(self, batch: Batch, fixed: Values) -> Values:
         """The sample moments, and variations on them that stay valid beside the fixed values."""
         values = self._moments(batch, fixed)
-        spread = [np.sqrt(fixed.get(n, values[n])) for n, (i, j) in self._cells.items() if i == j]
+        spread = [np.sqrt((values | fixed)[n]) for n, (i, j) in self._cells.items() if i == j]
         shrink = np.array([0, 0.5, -0.5, 0.9, -0.9, 0, 0])[:, None]
         inflate = np.array([1, 1, 1, 1, 1, 10, 1e6])[:, None]
         for name, (i, j) in self._cells.items():
@@ -256,7 +256,7 @@ class MultivariateNormal(_Rows):
         d, (k, count) = len(self.columns), theta.shape
         values = self.known | dict(zip(self.parameters, theta, strict=True))
         matrix = (self._covariance(values) + np.zeros(count)).T
-        valid = np.isfinite(inverse(matrix.T)).all(axis=(0, 1))
+        valid: Any = np.isfinite(inverse(matrix.T)).all(axis=(0, 1))
         root = np.linalg.cholesky(np.where(valid[:, None, None], matrix, np.eye(d))).swapaxes(1, 2)
         means = np.array([values[name] + np.zeros(count) for name in self._mean_names]).T
         points = Batch(means[:, None] + np.sqrt(d) * np.concatenate([root, -root], axis=1))

@@ -5,19 +5,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from families import typed
 
 import likelihood_lab as ll
 
 CASES = json.loads((Path(__file__).parents[1] / "reference" / "fits.json").read_text())
-
-
-def typed(model):
-    """The same model as a student would type it."""
-    support = model.support
-    ends = (support.low or support.fixed.low, support.high or support.fixed.high)
-    ends = tuple(end if isinstance(end, int | float) else str(end) for end in ends)
-    ranges = {name: str(allowed) for name, allowed in model.ranges.items()}
-    return ll.Model.from_formula(model.formula, ends, ranges, model.discrete, model.known)
 
 
 def as_function(model):

@@ -1,0 +1,76 @@
+"""Random samples across each family's range: no independent optimiser may beat the fit.
+
+LIKELIHOOD_LAB_SURVEY sets the number of samples for each family; the full survey uses 1000.
+"""
+
+import os
+
+import numpy as np
+import pytest
+from families import FAMILIES, spread
+from scipy import optimize
+
+import likelihood_lab as ll
+
+SAMPLES = int(os.environ.get("LIKELIHOOD_LAB_SURVEY", 20))
+
+
+def rival_maximum(logpdf, x, start, scale):
+    """Nelder-Mead on SciPy's density, which shares no code with the package."""
+
+    def cost(z):
+        try:
+            value = -np.sum(logpdf(x, *(start + z * scale)))
+        except (ValueError, np.linalg.LinAlgError):
+            return 1e300
+        return value if np.isfinite(value) else 1e300
+
+    simplex = np.vstack([np.zeros(len(start)), np.eye(len(start))])
+    with np.errstate(all="ignore"):
+        options = {"initial_simplex": simplex, "xatol": 1e-3, "fatol": 1e-7, "maxfev": 600}
+        found = optimize.minimize(cost, simplex[0], method="Nelder-Mead", options=options)
+    return start + found.x * scale, -found.fun
+
+
+def has_no_maximum(name, x):
+    """The known conditions under which a sample has no single maximum."""
+    match name:
+        case "NegativeBinomial":
+            return x.var() <= x.mean() * (1 + 1e-4)
+        case "Cauchy" | "MultivariateNormal":
+            return len(x) == 2
+        case "NormalMixture":
+            return len(x) < 100
+        case "Gamma" | "Beta":
+            return np.ptp(x) <= 1e-4 * x.max()
+    return False
+
+
+@pytest.mark.parametrize("name", FAMILIES)
+def test_no_optimiser_beats_the_fit(name):
+    model, logpdf, _, draw_values = FAMILIES[name]
+    for seed in range(SAMPLES):
+        rng = np.random.default_rng([seed, len(name)])
+        truth, n = np.array(draw_values(rng)), round(spread(rng, 2, 1000))
+        x = model.sample(n, dict(zip(model.parameters, truth, strict=True)), seed=rng)
+        case = f"seed {seed}, n = {n}, truth {truth}"
+        try:
+            fit = ll.fit(model, x)
+        except ll.NoMaximumError:
+            assert has_no_maximum(name, x), case
+            continue
+        estimate, errors = np.array([*fit.estimate.values()]), np.array([*fit.se().values()])
+        assert np.isfinite(estimate).all(), case
+        assert np.isfinite(errors).all() or fit.status == "boundary", case
+        slack = 1e-6 * max(1, abs(fit.loglik))
+        assert fit.loglik == pytest.approx(np.sum(logpdf(x, *estimate)), abs=slack), case
+        scale = np.where(np.isnan(errors), 0.05 * truth, errors) / 2
+        for start in (truth, estimate):
+            point, height = rival_maximum(logpdf, x, start, scale)
+            values = dict(zip(model.parameters, point, strict=True))
+            if name == "Multinomial" and (point.sum() > 1 or point.min() < 0):
+                continue
+            if name != "NormalMixture" or model.admissible(values, n):
+                assert height <= fit.loglik + slack, case
+        if name == "NormalMixture" and n >= 200:
+            assert (np.abs(estimate - truth) < 8 * errors).all(), case

@@ -1,0 +1,245 @@
+"""Distributions that are not built in, typed and as functions, against SciPy and closed forms."""
+
+import numpy as np
+import pytest
+from numpy import inf, pi
+from scipy import integrate, optimize, special, stats
+
+import likelihood_lab as ll
+
+R, P = (-inf, inf), (0, inf)
+
+
+def zero_inflated(x, pi, mean):
+    return np.log(pi * (x == 0) + (1 - pi) * stats.poisson.pmf(x, mean))
+
+
+# name: (formula, support, ranges, true values, SciPy's distribution or a log density)
+CONTINUOUS = {
+    "Rayleigh": ("log(x) - 2*log(σ) - x^2/(2*σ^2)", P, {"σ": P}, [2], lambda s: stats.rayleigh(0, s)),
+    "half-normal": ("log(sqrt(2/pi)/S) - x²/(2*S²)", P, {"S": P}, [0.3], lambda s: stats.halfnorm(0, s)),
+    "Maxwell": ("log(sqrt(2/pi) * x^2 * exp(-x^2/(2*a^2)) / a^3)", P, {"a": P}, [40], lambda a: stats.maxwell(0, a)),
+    "lognormal": ("-log(x*s*sqrt(2*pi)) - (ln(x) - mu)^2/(2*s^2)", P, {"mu": R, "s": P}, [7, 0.5], lambda m, s: stats.lognorm(s, 0, np.exp(m))),
+    "logistic": ("-(x-m)/s - log(s) - 2*log(1 + exp(-(x-m)/s))", R, {"m": R, "s": P}, [100, 3], stats.logistic),
+    "Gumbel": ("-log(beta) - (x-mu)/beta - exp(-(x-mu)/beta)", R, {"mu": R, "beta": P}, [-5, 2], stats.gumbel_r),
+    "Laplace": ("-log(2*b) - abs(x - m)/b", R, {"m": R, "b": P}, [3, 2], stats.laplace),
+    "Student t": (
+        "log(gamma((N+1)/2) / (gamma(N/2)*sqrt(N*pi)*s)) - (N+1)/2*log(1 + ((x-m)/s)^2/N)",
+        R, {"N": P, "m": R, "s": P}, [3, 10, 2], stats.t,
+    ),
+    "inverse Gaussian": ("log(lambda/(2*pi*x^3))/2 - lambda*(x-mu)^2/(2*mu^2*x)", P, {"mu": P, "lambda": P}, [2, 5], lambda m, s: stats.invgauss(m / s, 0, s)),
+    "inverse gamma": ("a*log(b) - lgamma(a) - (a+1)*log(x) - b/x", P, {"a": P, "b": P}, [3, 20], lambda a, b: stats.invgamma(a, 0, b)),
+    "log-logistic": ("log(c/s) + (c-1)*log(x/s) - 2*log(1 + (x/s)^c)", P, {"c": P, "s": P}, [3, 1e4], lambda c, s: stats.fisk(c, 0, s)),
+    "Lomax": ("log(a/s) - (a+1)*log(1 + x/s)", P, {"a": P, "s": P}, [1.5, 2], lambda a, s: stats.lomax(a, 0, s)),
+    "power": ("log(θ) + (θ-1)*log(x)", (0, 1), {"θ": P}, [0.4], stats.powerlaw),
+    "von Mises": ("k*cos(x) - log(2*pi*i0(k))", (-pi, pi), {"k": P}, [2], stats.vonmises),
+    "Lévy": ("log(gamma/(2*pi))/2 - gamma/(2*x) - 1.5*log(x)", P, {"gamma": P}, [3], lambda c: stats.levy(0, c)),
+    "chi-squared": ("(k/2-1)*log(x) - x/2 - k/2*log(2) - log(gamma(k/2))", P, {"k": P}, [5], stats.chi2),
+}  # fmt: skip
+DISCRETE = {
+    "logarithmic": ("x*log(p) - log(x) - log(-log(1-p))", (1, inf), {"p": (0, 1)}, [0.8], stats.logser),
+    "Yule-Simon": ("log(a*beta(x, a+1))", (1, inf), {"a": P}, [3], stats.yulesimon),
+    "beta-binomial": ("log(choose(12, x) * B(x+a, 12-x+b) / B(a, b))", (0, 12), {"a": P, "b": P}, [2, 3], lambda a, b: stats.betabinom(12, a, b)),
+    "discrete Laplace": ("log(tanh(a/2)) - a*|x|", R, {"a": P}, [0.6], stats.dlaplace),
+}  # fmt: skip
+CASES = CONTINUOUS | DISCRETE
+
+
+def reference_log_density(name):
+    def log_density(x, *theta):
+        frozen = CASES[name][4](*theta)
+        return frozen.logpmf(x) if name in DISCRETE else frozen.logpdf(x)
+
+    return log_density
+
+
+def build(name, form):
+    formula, support, ranges, values, distribution = CASES[name]
+    truth = dict(zip(ranges, values, strict=True))
+    if form == "formula":
+        model = ll.Model.from_formula(formula, support, ranges, discrete=name in DISCRETE)
+    else:
+        function = reference_log_density(name)
+        model = ll.Model.from_function(function, support, ranges, discrete=name in DISCRETE)
+    return model, truth, distribution(*values)
+
+
+def both_forms(test):
+    return pytest.mark.parametrize("form", ["formula", "function"])(
+        pytest.mark.parametrize("name", CASES)(test)
+    )
+
+
+def differences(function, point, steps):
+    """Central differences along each parameter."""
+    moves = np.diag(steps)
+    return np.array([(function(point + h) - function(point - h)) / (2 * h.sum()) for h in moves])
+
+
+@both_forms
+def test_fit_errors_and_interval(name, form):
+    model, truth, frozen = build(name, form)
+    x, log_density = frozen.rvs(201, random_state=4), reference_log_density(name)
+    fit = ll.fit(model, x)
+    estimate, errors = np.array([*fit.estimate.values()]), np.array([*fit.se().values()])
+
+    def loglik(theta):
+        return log_density(x, *theta).sum()
+
+    assert fit.loglik == pytest.approx(loglik(estimate), rel=1e-9)
+    rival = optimize.minimize(
+        lambda z: -loglik(estimate + z * errors), errors * 0 + 0.5, method="Nelder-Mead"
+    )
+    assert -rival.fun < fit.loglik + 1e-7
+    if name == "Laplace":
+        spread = np.abs(x - np.median(x)).mean()
+        assert estimate == pytest.approx([np.median(x), spread], abs=1e-5 * errors.min())
+        assert errors == pytest.approx([spread / 201**0.5] * 2, rel=1e-4)
+    else:
+        hessian = differences(
+            lambda t: differences(loglik, t, errors / 300), estimate, errors / 300
+        )
+        assert errors == pytest.approx(np.sqrt(np.diag(np.linalg.inv(-hessian))), rel=1e-4)
+    first = model.parameters[0]
+    for end in fit.interval(first):
+        rest = estimate[1:]
+        if len(rest):
+            found = optimize.minimize(
+                lambda z, end=end: -loglik([end, *(estimate[1:] * np.exp(z))]),
+                0 * rest,
+                method="Nelder-Mead",
+                options={"fatol": 1e-8},
+            )
+            rest = rest * np.exp(found.x)
+        assert 2 * (fit.loglik - loglik([end, *rest])) == pytest.approx(3.841459, abs=1e-4)
+
+
+@both_forms
+def test_information_and_sampling(name, form):
+    model, truth, frozen = build(name, form)
+    theta, log_density = np.array([*truth.values()], float), reference_log_density(name)
+    if name in DISCRETE:
+        x = np.arange(max(frozen.support()[0], -500), min(frozen.support()[1], 50_000) + 1)
+        x = x[frozen.pmf(x) > 1e-200]
+        weights = frozen.pmf(x)
+    else:  # Integrate over the probability scale, in two halves that meet at any kink.
+        t, w = special.roots_legendre(200)
+        u = np.r_[((t + 1) / 2) ** 4 / 2, 1 - ((t + 1) / 2) ** 4 / 2].clip(1e-10, 1 - 1e-10)
+        x, weights = frozen.ppf(u), np.tile(w * ((t + 1) / 2) ** 3, 2)
+    scores = differences(lambda t: log_density(x, *t), theta, np.abs(theta) * 1e-6)
+    expected = 7 * (scores * weights) @ scores.T
+    scale = np.sqrt(np.outer(np.diag(expected), np.diag(expected)))
+    np.testing.assert_allclose(model.information(truth, n=7) / scale, expected / scale, atol=2e-5)
+    np.testing.assert_allclose(
+        model.cramer_rao(truth, n=7) @ model.information(truth, n=7), np.eye(len(theta)), atol=1e-8
+    )
+    sample = model.sample(20_000, truth, seed=1)
+    points = np.quantile(sample, [0.01, 0.2, 0.5, 0.8, 0.99], method="lower")
+    assert [(sample <= point).mean() for point in points] == pytest.approx(
+        frozen.cdf(points), abs=0.012
+    )
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_a_study_is_close_to_the_bound(name):
+    model, truth, _ = build(name, "formula")
+    summary = ll.study(model, truth, n=800, reps=500, seed=1).summary()
+    assert (summary["failures"] == 0).all()
+    assert summary["efficiency"].between(0.7, 1.35).all()
+
+
+def test_which_are_exponential_families():
+    found = {name for name in CASES if build(name, "formula")[0].exponential_family()}
+    others = {"logistic", "Gumbel", "Laplace", "Student t", "log-logistic", "Lomax"}
+    assert found == CASES.keys() - others - {"Yule-Simon", "beta-binomial"}
+    assert not any(build(name, "formula")[0].density.per_observation for name in found)
+
+
+def test_laplace_takes_the_middle_of_a_flat_top():
+    for form in ("formula", "function"):
+        fit = ll.fit(build("Laplace", form)[0], [1, 2, 4, 7, 8, 20])
+        assert fit.estimate == pytest.approx({"m": 5.5, "b": 28 / 6})
+        assert "expected information" in repr(fit)
+        with pytest.raises(ll.NotRegularError, match="kink"):
+            fit.likelihood.information(fit.estimate)
+
+
+def test_student_t_on_light_tails_runs_off():
+    for form in ("formula", "function"):
+        with pytest.raises(ll.NoMaximumError, match="N runs off to infinity"):
+            ll.fit(build("Student t", form)[0], np.linspace(0, 1, 20))
+
+
+def test_pareto_with_an_unknown_minimum():
+    model = ll.Model.from_formula("log(a * m^a / x^(a+1))", ("m", inf), {"a": P, "m": P})
+    x = stats.pareto.rvs(2.5, scale=3, size=25, random_state=1)
+    fit, n = ll.fit(model, x), len(x)
+    assert fit.status == "boundary"
+    assert fit.estimate == pytest.approx({"a": n / np.log(x / x.min()).sum(), "m": x.min()})
+    # (n - 1) a-hat log(min / m) is F(2, 2n - 2), exactly.
+    exact = stats.f.ppf(0.95, 2, 2 * n - 2) / (n - 1) / fit.estimate["a"]
+    low, high = fit.interval("m")
+    assert (np.log(x.min() / low), high) == (pytest.approx(exact, rel=0.04), x.min())
+    for refused in (lambda: model.information(a=1, m=1), lambda: fit.interval("m", method="wald")):
+        with pytest.raises(ll.NotRegularError, match="support moves with m"):
+            refused()
+    function = ll.Model.from_function(
+        lambda x, a, m: stats.pareto.logpdf(x, a, 0, m), ("m", inf), {"a": P, "m": P}
+    )
+    assert ll.fit(function, x).estimate == pytest.approx(fit.estimate)
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "log(pi*(x == 0) + (1 - pi)*exp(-mean)*mean^x/x!)",
+        "log(pi + (1-pi)*exp(-mean)) if x == 0 else log(1-pi) + x*log(mean) - mean - lgamma(x+1)",
+        "Piecewise((log(pi + (1-pi)*exp(-mean)), Eq(x, 0)), (log((1-pi)*e^(-mean)*mean^x/x!), True))",
+        "log(pi*0^x + (1 - pi)*exp(-mean)*mean^x/factorial(x))",
+        zero_inflated,
+    ],
+)
+def test_zero_inflated_poisson(written):
+    make = ll.Model.from_function if callable(written) else ll.Model.from_formula
+    model = make(written, P, {"pi": "[0, 1)", "mean": P}, discrete=True)
+    x = np.array([0, 0, 0, 0, 0, 0, 1, 2, 3, 4, 2, 3, 5])
+    mean = optimize.brentq(lambda m: m / -np.expm1(-m) - x[x > 0].mean(), 0.1, 10)
+    assert ll.fit(model, x).estimate == pytest.approx({"pi": 1 - x.mean() / mean, "mean": mean})
+    few_zeros = ll.fit(model, x[6:])
+    assert few_zeros.status == "boundary"
+    assert few_zeros.estimate == {"pi": 0, "mean": pytest.approx(x[6:].mean())}
+    assert np.isnan(few_zeros.se()["pi"]) and few_zeros.interval("pi")[0] == 0
+    # On the boundary the statistic is about 0 half the time, so chi-squared's P is twice too large.
+    test = ll.fit(model, np.r_[x[2:], x[6:], x[6:], 0]).test(pi=0, reps=1000)
+    assert test.p_value == pytest.approx(stats.chi2.sf(test.statistic, 1) / 2, abs=0.04)
+
+
+def test_censoring_by_quadrature():
+    model, _, frozen = build("lognormal", "formula")
+    x = frozen.rvs(60, random_state=2)
+    limits = frozen.rvs(60, random_state=3) * 1.5
+    fit = ll.fit(model, np.minimum(x, limits), censored=x > limits)
+    shape, _, scale = stats.lognorm.fit(
+        stats.CensoredData(x[x <= limits], right=limits[x > limits]), floc=0
+    )
+    assert fit.estimate == pytest.approx({"mu": np.log(scale), "s": shape}, rel=1e-3)
+    at = stats.lognorm(fit.estimate["s"], 0, np.exp(fit.estimate["mu"]))
+    assert fit.loglik == pytest.approx(
+        np.where(x > limits, at.logsf(limits), at.logpdf(x)).sum(), abs=1e-7
+    )
+
+
+@pytest.mark.parametrize("mean, sd", [(1e9, 1), (0, 1e-12), (-3e12, 1e10)])
+def test_quadrature_finds_the_mass_in_any_units(mean, sd):
+    model = ll.Model.from_function(stats.norm.logpdf, R, {"loc": R, "scale": P})
+    assert np.diag(model.information(loc=mean, scale=sd)) * sd**2 == pytest.approx([1, 2], rel=1e-5)
+
+
+def test_two_peaks_far_apart():
+    truth = {"weight": 0.3, "mean1": 0, "variance1": 1, "mean2": 500, "variance2": 1}
+    assert np.diag(ll.NormalMixture().information(truth)) == pytest.approx(
+        [1 / 0.21, 0.3, 0.15, 0.7, 0.35]
+    )
+    assert integrate.quad(lambda x: np.exp(ll.NormalMixture().log_density(x, truth)), -9, 9)[
+        0
+    ] == pytest.approx(0.3)
