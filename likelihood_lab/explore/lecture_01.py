@@ -11,7 +11,7 @@ from likelihood_lab.explore.controls import size_slider
 from likelihood_lab.explore.data_panel import DataPanel
 from likelihood_lab.explore.frame import Explorer, Reading, Values
 from likelihood_lab.explore.stretch import around_peak, around_truth
-from likelihood_lab.inference.fit import fit
+from likelihood_lab.inference import fit
 from likelihood_lab.inference.study import Study
 from likelihood_lab.models.continuous import Exponential
 from likelihood_lab.models.model import Model

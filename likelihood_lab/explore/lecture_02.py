@@ -13,7 +13,7 @@ from likelihood_lab.explore.controls import integer_slider
 from likelihood_lab.explore.frame import Explorer, Reading, Values
 from likelihood_lab.explore.readout import written
 from likelihood_lab.explore.stretch import around_peak
-from likelihood_lab.inference.fit import fit
+from likelihood_lab.inference import fit
 from likelihood_lab.models.continuous import Normal
 from likelihood_lab.models.model import Model
 from likelihood_lab.plots import style

@@ -8,7 +8,7 @@ from likelihood_lab.errors import ModelError
 from likelihood_lab.explore.artists import Curve, Histogram, Points, Segments
 from likelihood_lab.explore.controls import size_slider
 from likelihood_lab.explore.frame import Explorer, Reading, Values
-from likelihood_lab.inference.fit import fit
+from likelihood_lab.inference import fit
 from likelihood_lab.inference.study import Study
 from likelihood_lab.models.continuous import Uniform
 from likelihood_lab.models.model import Model
@@ -120,7 +120,7 @@ class EdgeErrors(Explorer):
         right.set(xlim=sorted(side * scale * np.array([-5, 2])), ylim=(0, 1.5 / scale))
         right.set_xlabel(r"$n\,(\hat\theta - \theta_0)$")
         self.bins = np.sort(side * scale * np.linspace(-5, 0, 31))
-        self.grid = np.linspace(*right.get_xlim(), 200)
+        self.grid = side * scale * np.linspace(-5, 2, 200)
         self.histograms = [Histogram(ax, style.ESTIMATE, "errors") for ax in (left, right)]
         inwards = np.linspace(0, 5, 100)
         limit = Curve(right, style.TRUTH, "exponential limit", linewidth=2)
