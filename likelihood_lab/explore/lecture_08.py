@@ -1,4 +1,4 @@
-"""Several parameters: slices against the profile, and the right standard error against the wrong."""
+"""Several parameters: slices and the profile, and the right and wrong standard errors."""
 
 from typing import Any
 
@@ -71,12 +71,11 @@ class SliceAndProfile(Explorer):
             raise NotRegularError("The maximum is on the boundary, so it has no ellipse.")
         self.x, self.y = (np.linspace(*plausible_range(self.fit, n), 121) for n in self.names)
         held = self.names[1]
-        super().__init__(
-            {"held": slider_across(f"hold {held} at", self.y, self.fit.estimate[held])}
-        )
+        reach = np.array(plausible_range(self.fit, held, 0.995))
+        super().__init__({"held": slider_across(f"hold {held} at", reach, self.fit.estimate[held])})
 
     def _profile(self, *grids: Any) -> tuple[Array, Array]:
-        """With the first parameter or both held: the best second one, and the height below the top."""
+        """Hold the first parameter, or both. Give the second, and the height less the top's."""
         arrays, maxima = np.broadcast_arrays(*grids), self.fit.maxima
         fixed = {j: grid.ravel() for j, grid in zip(self.places, arrays, strict=False)}
         rows = np.zeros(arrays[0].size, int)
@@ -87,7 +86,7 @@ class SliceAndProfile(Explorer):
     def setup(self, values: Values) -> None:
         left, right = self.figure.subplots(1, 2)
         first, second = (parameter_label(self.model, name) for name in self.names)
-        left.set(xlim=self.x[[0, -1]], ylim=self.y[[0, -1]], xlabel=first, ylabel=second)
+        left.set(xlabel=first, ylabel=second)
         right.set(xlim=self.x[[0, -1]], ylim=(-6, 0.4), xlabel=first)
         right.set(ylabel="log likelihood less its maximum")
         x, y = np.meshgrid(self.x[::2], self.y[::2])
@@ -101,18 +100,19 @@ class SliceAndProfile(Explorer):
         ridge, heights = self._profile(self.x)
         left.plot(self.x, ridge, **style.line(style.ESTIMATE), label="ridge and profile")
         left.plot(*top, "o", color=style.ESTIMATE)
+        left.set_ylim(min(self.y[0], edge[1].min()), max(self.y[-1], edge[1].max()))
         right.plot(self.x, heights, **style.line(style.ESTIMATE))
         right.axhline(-(Z**2) / 2, **style.line(style.BOUND), label="95% cut-off")
-        self.cut = Segments(left, style.RIVAL, "slice")
-        self.slice = Curve(right, style.RIVAL)
-        self.peaks = [Points(ax, style.RIVAL) for ax in (left, right)]
+        self.cut = Segments(left, style.GUIDE, "slice", linewidth=2)
+        self.slice = Curve(right, style.GUIDE, linewidth=2)
+        self.peaks = [Points(ax, style.GUIDE) for ax in (left, right)]
 
     def update(self, values: Values) -> Reading:
         (name, other), held = self.names, values["held"]
         heights = self._profile(self.x, held)[1]
         self.cut.set(self.x[0], held, self.x[-1], held)
         self.slice.set(self.x, heights)
-        best = np.fmax(heights, -np.inf).argmax()
+        best = int(np.fmax(heights, -np.inf).argmax())
         fine = np.linspace(self.x[max(best - 1, 0)], self.x[min(best + 1, len(self.x) - 1)], 201)
         heights = np.fmax(self._profile(fine, held)[1], -np.inf)
         peak, top = fine[heights.argmax()], heights.max()
@@ -121,16 +121,16 @@ class SliceAndProfile(Explorer):
         errors = np.sqrt(self.covariance.diagonal())
         correlation = self.covariance[0, 1] / errors.prod()
         numbers = {
-            f"best {name} on slice": peak if self.x[0] < peak < self.x[-1] else "off the panel",
+            f"best {name}": peak if self.x[0] < peak < self.x[-1] else "off the panel",
             "top of slice": top,
-            "s.e. from profile": errors[0],
-            "s.e. from central slice": errors[0] * np.sqrt(1 - correlation**2),
+            "profile s.e.": errors[0],
+            "central slice s.e.": errors[0] * np.sqrt(1 - correlation**2),
             "correlation": correlation,
         }
-        verdict = "fits the data well too" if top > -(Z**2) / 2 else "is ruled out at the 95% level"
+        verdict = "fits the data well" if top > -(Z**2) / 2 else "is ruled out at the 95% level"
         return numbers, (
-            f"A slice treats {other} as known. This one {verdict}. "
-            f"The profile is the upper edge of all the slices, so it allows for not knowing {other}."
+            f"A slice treats {other} as known. This value of it {verdict}. "
+            f"The profile is the upper edge of all the slices: it allows for not knowing {other}."
         )
 
 

@@ -14,6 +14,7 @@ from likelihood_lab.explore.controls import choice
 from likelihood_lab.explore.frame import Explorer, Reading, Values
 from likelihood_lab.explore.plausible import plausible_range, slider_across
 from likelihood_lab.inference import Study, fit
+from likelihood_lab.inference.intervals import normal_quantile
 from likelihood_lab.models import Exponential, Model
 from likelihood_lab.models.parse import parse
 from likelihood_lab.models.program import evaluate
@@ -30,14 +31,18 @@ def apply(formula: str, values: Values) -> Array:
 
 
 def usual_scales(model: Model, name: str, centre: float, spread: float) -> list[str]:
-    """Some one-to-one functions that suit the parameter's range."""
+    """Some one-to-one functions that suit the parameter's range.
+
+    A parameter of either sign is first measured from five times `spread` below `centre`.
+    """
     allowed = model.ranges[name]
     if allowed.low >= 0 and allowed.high <= 1:
         return [f"{name} / (1 - {name})", f"log({name} / (1 - {name}))", f"sqrt({name})"]
     if allowed.low >= 0:
         return [f"1 / {name}", f"log({name})", f"{name}^(1/3)", f"{name}^2"]
-    standard = f"({name} {'-' if centre >= 0 else '+'} {abs(centre):.12g}) / {2 * spread:.2g}"
-    return [f"exp({standard})", standard]
+    origin = round(centre - 5 * spread, 1 - int(np.floor(np.log10(spread))))
+    shifted = f"{name} {'-' if origin >= 0 else '+'} {abs(origin):.15g}"
+    return [f"1 / ({shifted})", f"log({shifted})"]
 
 
 class TwoCoordinates(Explorer):
@@ -72,11 +77,12 @@ class TwoCoordinates(Explorer):
         self.interval, self.wald = (
             self.fit.interval(name, method=m) for m in ("likelihood", "wald")
         )
-        top, error = self.fit.estimate[name], self.fit.se()[name]
+        top = self.fit.estimate[name]
+        spread = (top - self.grid[0]) / 3
         controls = {
-            "value": slider_across(name, self.grid, top),
+            "value": slider_across(name, self.grid, (top + self.interval.high) / 2),
             "scale": choice(
-                "new parameter ψ", scales or usual_scales(self.model, name, top, error)
+                "new parameter ψ", scales or usual_scales(self.model, name, top, spread)
             ),
         }
         super().__init__(controls)
@@ -94,20 +100,22 @@ class TwoCoordinates(Explorer):
             carried = np.full(2, np.nan)
         wald = derived.interval(method="wald")
         left, right = self.figure.subplots(1, 2, sharey=True)
-        left.set(ylim=(-5, 0.3), ylabel="log likelihood less its maximum")
+        left.set(ylim=(-6.3, 0.3), ylabel="log likelihood less its maximum")
         left.set_xlabel(parameter_label(self.model, name))
         right.set_xlabel(rf"$\psi$ = {formula}")
         self._panel_of(left, self.grid, self.fit.estimate[name], self.fit.se()[name])
         self._panel_of(right, image, derived.estimate, derived.se())
         bars = [
-            (left, self.interval, -3.9, style.ESTIMATE, "likelihood interval"),
-            (right, interval, -3.9, style.ESTIMATE, "likelihood interval"),
-            (left, self.wald, -4.3, style.RIVAL, f"Wald, made for {name}"),
-            (right, carried, -4.3, style.RIVAL, f"Wald, made for {name}"),
-            (right, wald, -4.7, style.APPROXIMATION, r"Wald, made for $\psi$"),
+            (left, self.interval, -4.9, style.ESTIMATE, "likelihood interval"),
+            (right, interval, -4.9, style.ESTIMATE, "likelihood interval"),
+            (left, self.wald, -5.4, style.RIVAL, f"Wald, made for {name}"),
+            (right, carried, -5.4, style.RIVAL, f"Wald, made for {name}"),
+            (right, wald, -5.9, style.APPROXIMATION, r"Wald, made for $\psi$"),
         ]
         for ax, ends, level, colour, label in bars:
             ax.plot(ends, [level] * 2, color=colour, lw=4, solid_capstyle="butt", label=label)
+        for ax in (left, right):
+            ax.axhline(-(normal_quantile(0.95) ** 2) / 2, **style.line(style.BOUND, linewidth=1.2))
         self.points = [Points(ax, style.GUIDE, markersize=8) for ax in (left, right)]
         self.intervals = {
             "likelihood interval for ψ": tuple(interval),
@@ -120,7 +128,7 @@ class TwoCoordinates(Explorer):
     def _panel_of(self, ax: Any, grid: Array, top: float, error: float) -> None:
         """The log likelihood against `grid`, with the parabola that matches it at the top."""
         ax.plot(grid, self.heights, **style.line(style.LIKELIHOOD), label="log likelihood")
-        z = np.linspace(-3.2, 3.2, 100)
+        z = np.linspace(-3, 3, 100)
         colour = style.RIVAL if grid is self.grid else style.APPROXIMATION
         ax.plot(top + z * error, -(z**2) / 2, color=colour, linestyle="--", linewidth=1.5)
         ax.plot(top, 0, "o", color=style.ESTIMATE, markersize=5)
@@ -132,8 +140,8 @@ class TwoCoordinates(Explorer):
         for point, position in zip(self.points, (value, image), strict=True):
             point.set(position, height)
         return {"ψ": image, "height in both": height} | self.intervals, (
-            f"{name} = {value:.4g} and ψ = {image:.4g} name the same distribution, so the two dots "
-            "are level. Each dashed parabola gives the Wald interval of its own colour."
+            "The two dots name the same distribution, so they are level. Where a curve crosses the "
+            "pink cut-off, the interval below it ends."
         )
 
 
@@ -148,7 +156,7 @@ class BiasOfAFunction(Explorer):
         "A histogram of estimates with their average and the true value; beside it, the bias "
         "against the sample size."
     )
-    formats = {"below the truth": ".0%", "bias": ".3g", "simulation error": ".1g"}
+    formats = {"below the truth": ".0%", "bias": ".2g", "simulation error": ".1g"}
     rebuild_on = ("quantity", "new_sample")
 
     def __init__(
@@ -170,7 +178,7 @@ class BiasOfAFunction(Explorer):
         name = parameter or self.model.parameters[0]
         j = self.model.index(name)
         if not quantities:
-            spread = np.sqrt(self.model.cramer_rao(self.truth)[j, j])
+            spread = np.sqrt(self.model.cramer_rao(self.truth)[j, j]) if self.model.regular else 1
             quantities = [name, *usual_scales(self.model, name, self.truth[name], spread)[:2]]
         controls = {
             "n": widgets.SelectionSlider(

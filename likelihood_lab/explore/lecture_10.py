@@ -7,7 +7,7 @@ import numpy as np
 from likelihood_lab import datasets
 from likelihood_lab.arrays import Array, quietly
 from likelihood_lab.explore.artists import Curve, Points, VerticalLine
-from likelihood_lab.explore.controls import choice, slider
+from likelihood_lab.explore.controls import choice, log_slider
 from likelihood_lab.explore.frame import Explorer, Reading, Values
 from likelihood_lab.explore.plausible import plausible_range, slider_across
 from likelihood_lab.inference import fit
@@ -17,7 +17,7 @@ from likelihood_lab.plots.labels import parameter_label
 
 UPHILL, NEWTON = "small steps uphill", "Newton's method"
 STEPS = 30
-SMALLEST_POWER = -90
+NARROWEST = 90  # powers of ten
 
 
 class Basins(Explorer):
@@ -34,7 +34,11 @@ class Basins(Explorer):
     formats = {"below the top": ".2f", "starts that reach the top": ".0%"}
 
     def __init__(
-        self, model: Model | None = None, data: Any = None, parameter: str | None = None
+        self,
+        model: Model | None = None,
+        data: Any = None,
+        parameter: str | None = None,
+        start: float | None = None,
     ) -> None:
         if model is None and data is None:
             data = datasets.load("darwin_maize")["difference_eighths_inch"]
@@ -43,13 +47,13 @@ class Basins(Explorer):
         self.j, self.fit = self.model.index(name), fit(self.model, data)
         peaks = np.array([self.fit.estimate[name], *(at[name] for at, _ in self.fit.other_maxima)])
         ends = np.r_[peaks, plausible_range(self.fit, name)]
-        ends = np.r_[ends, ends.min() - np.ptp(ends) / 6, ends.max() + np.ptp(ends) / 3]
+        ends = np.r_[ends, ends.min() - np.ptp(ends) / 3, ends.max() + np.ptp(ends) / 3]
         ends = ends[self.model.ranges[name].contains(ends)]
         self.grid = np.linspace(ends.min(), ends.max(), 1000)
         self.turns = self._turning_points()
         self.finishes = {UPHILL: self._uphill(self.grid), NEWTON: self._newton_end(self.grid)}
         controls = {
-            "start": slider_across("start", self.grid, self.grid[800]),
+            "start": slider_across("start", self.grid, self.grid[380] if start is None else start),
             "method": choice("search", self.finishes.keys()),
         }
         super().__init__(controls)
@@ -107,9 +111,7 @@ class Basins(Explorer):
         right.set(xlim=limits, ylim=limits, xlabel="start", ylabel="end of the search")
         top = self.fit.estimate[self.name]
         right.axhline(top, **style.line(style.GUIDE), label="highest maximum")
-        self.map = Curve(
-            right, style.LIKELIHOOD, "all starts", linewidth=4, marker="s", markersize=2
-        )
+        self.map = Points(right, style.LIKELIHOOD, "all starts", marker="s", markersize=2.5)
         self.route = Curve(left, style.RIVAL, "this search", zorder=3)
         self.start = Points(left, style.RIVAL)
         self.ends = [Points(ax, style.ESTIMATE, "its end", markersize=8) for ax in (left, right)]
@@ -145,7 +147,7 @@ class Basins(Explorer):
             "below the top": np.nan if np.isnan(end) else -heights[-1],
             "starts that reach the top": np.mean(abs(finishes - top) < near),
         }
-        return numbers, f"From {start:.4g}, the search {verdict}."
+        return numbers, f"From this start, the search {verdict}."
 
 
 class Spike(Explorer):
@@ -170,7 +172,7 @@ class Spike(Explorer):
         seen, counts = np.unique(self.x, return_counts=True)
         places = {"the most repeated": seen[counts.argmax()], "the largest": seen[-1]}
         controls = {
-            "power": slider("log₁₀ relative width", SMALLEST_POWER, 0, -2, step=0.5),
+            "power": log_slider("k, in σ₁ = σ₂ / 10ᵏ", NARROWEST / 1000, NARROWEST, 1.5),
             "value": choice(
                 "spike on", {f"{k}, {value:.6g}": value for k, value in places.items()}
             ),
@@ -181,7 +183,7 @@ class Spike(Explorer):
         return {
             "weight": np.mean(self.x == value),
             "mean1": value,
-            "variance1": self.single["variance"] * 100.0**power,
+            "variance1": self.single["variance"] / 100.0**power,
             "mean2": self.single["mean"],
             "variance2": self.single["variance"],
         }
@@ -196,12 +198,12 @@ class Spike(Explorer):
         left.set(xlim=self.grid[[0, -1]], ylim=(0, 1.5 * max(np.max(bars), good.max())))
         left.set(xlabel="observation $x$", ylabel="density")
         self.ceiling = 2 * left.get_ylim()[1]
-        powers = np.r_[np.linspace(SMALLEST_POWER, -5, 50), np.linspace(-5, 0, 50)]
+        powers = np.r_[np.linspace(0, 5, 50), np.linspace(5, NARROWEST, 50)]
         heights = self.good.likelihood.log(self._spiked(values["value"], powers))
-        right.plot(powers, heights, **style.line(style.RIVAL))
+        right.plot(powers, heights, **style.line(style.LIKELIHOOD))
         right.axhline(self.good.loglik, **style.line(style.ESTIMATE))
-        right.set(xlabel=r"$\log_{10}(\sigma_1 / \sigma_2)$", ylabel="log likelihood")
-        self.density = Curve(left, style.RIVAL, "one normal and a spike")
+        right.set(xlabel=r"$k = \log_{10}(\sigma_2 / \sigma_1)$", ylabel="log likelihood")
+        self.density = Curve(left, style.LIKELIHOOD, "one normal and a spike")
         self.point = Points(right, style.GUIDE, markersize=8)
 
     def update(self, values: Values) -> Reading:
@@ -217,7 +219,7 @@ class Spike(Explorer):
         self.point.set(power, height)
         count = int(np.sum(self.x == value))
         numbers = {
-            "observations under it": count,
+            "observations on it": count,
             "spike's s.d.": width,
             "spike's log likelihood": height,
             "good maximum": self.good.loglik,

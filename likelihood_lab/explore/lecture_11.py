@@ -7,13 +7,13 @@ import sympy
 
 from likelihood_lab import datasets
 from likelihood_lab.arrays import Array, quietly
-from likelihood_lab.errors import ModelError
+from likelihood_lab.errors import ModelError, NoMaximumError
 from likelihood_lab.explore.artists import Curve, Points
 from likelihood_lab.explore.controls import integer_slider
 from likelihood_lab.explore.frame import Explorer, Reading, Values
 from likelihood_lab.explore.plausible import plausible_range, slider_across
 from likelihood_lab.inference import Fit, Likelihood, fit
-from likelihood_lab.models import Cauchy, Model, Normal, Poisson
+from likelihood_lab.models import Binomial, Cauchy, Model, Normal, Regression
 from likelihood_lab.models.exponential import ExponentialFamily
 from likelihood_lab.models.program import derivative, evaluate
 from likelihood_lab.models.ranges import from_line, to_line
@@ -25,6 +25,8 @@ STAGES = 40
 
 def family_of(model: Model) -> ExponentialFamily:
     """The model's exponential-family form, or the reason that it cannot be shown."""
+    if isinstance(model, Regression):
+        raise ModelError("This needs observations with one distribution, so not a regression.")
     family = model.exponential_family()
     if family is None:
         raise ModelError(f"{model!r} is not recognised as an exponential family.")
@@ -49,8 +51,9 @@ class Tilting(Explorer):
 
     def __init__(self, model: Model | None = None, data: Any = None) -> None:
         if model is None and data is None:
-            data = datasets.load("horse_kicks")["deaths"]
-        self.model = model = model or Poisson()
+            table = datasets.load("saxony_families")
+            data = table["boys"].repeat(table["families"])
+        self.model = model = model or Binomial(trials=12)
         family = family_of(model)
         if len(family.natural_statistic) > 1 or len(model.parameters) > 1:
             raise ModelError(
@@ -63,14 +66,17 @@ class Tilting(Explorer):
         mean = derivative(family.cumulant, symbol) / derivative(eta, symbol)
         variance = derivative(mean, symbol) / derivative(eta, symbol)
         self.formulas = (eta, family.cumulant, mean, variance)
+        if self.fit.status == "boundary":
+            raise NoMaximumError("No finite η matches these data: the MLE is on the boundary.")
         top, allowed = self.fit.estimate[self.name], model.ranges[self.name]
         unit = np.sqrt(model.cramer_rao(self.fit.estimate)[0, 0])
-        reach = 2 * unit if np.isinf([allowed.low, allowed.high]).all() else 1.3
+        open_ends = np.isinf([allowed.low, allowed.high]).sum()
+        reach = (3, 1.3, 2 * unit)[open_ends]  # in log odds, in logs, or in the parameter itself
         line = to_line(top, allowed.low, allowed.high) + np.linspace(-reach, reach, 4001)
         grid = from_line(line, allowed.low, allowed.high)
         self.grid = grid[np.argsort(self._at(grid)[0])]
         self.etas = self._at(self.grid)[0]
-        super().__init__({"eta": slider_across("natural parameter η", self.etas, self.etas[3000])})
+        super().__init__({"eta": slider_across("natural parameter η", self.etas, self.etas[2700])})
 
     def _at(self, value: Any) -> list[Array]:
         """η, c, c′ and c″ at values of the model's own parameter."""
@@ -88,6 +94,7 @@ class Tilting(Explorer):
         look = {"density": True, "color": style.DATA, "alpha": 0.4, "label": "data"}
         if model.discrete:
             self.x = np.unique(np.linspace(low, high, 200).round())
+            left.locator_params(axis="x", integer=True)
             bars = left.hist(data, np.r_[self.x - 0.5, high + 0.5], rwidth=0.85, **look)[0]
         else:
             self.x = np.linspace(low, high, 200)
@@ -207,7 +214,7 @@ class SameStatistic(Explorer):
         if len(self.stages) < 2 or not np.allclose(first, last, 1e-8, 1e-9 * abs(first).max()):
             raise ModelError("No other sample was found with the same natural statistic as this.")
         last_stage = len(self.stages) - 1
-        super().__init__({"stage": integer_slider("reshape", 0, last_stage, 3 * last_stage // 4)})
+        super().__init__({"stage": integer_slider("reshape", 0, last_stage, (last_stage + 1) // 2)})
 
     def _curve(self, fitted: Fit, name: str, grid: Array, x: Array) -> Array:
         heights = Likelihood(fitted.model, x).log(fitted.estimate | {name: grid})
@@ -223,10 +230,13 @@ class SameStatistic(Explorer):
         self.dots = Points(left, style.RIVAL, "reshaped sample", markersize=5)
         self.curves = []
         for ax, (fitted, name) in zip(panels, self.fits, strict=True):
-            grid = np.linspace(*plausible_range(fitted, name), 150)
+            ends = np.array(plausible_range(fitted, name))
+            wider = ends + np.array([-0.5, 0.5]) * np.ptp(ends)  # room for the peak to move
+            low, high = np.where(fitted.model.ranges[name].contains(wider), wider, ends)
+            grid = np.linspace(low, high, 200)
             original = self._curve(fitted, name, grid, x)
             ax.plot(grid, original, color=style.DATA, linewidth=6, alpha=0.6)
-            ax.set(xlabel=parameter_label(fitted.model, name), ylim=(-6, 0.4))
+            ax.set(xlabel=parameter_label(fitted.model, name), ylim=(-10, 0.5))
             ax.set_title(f"{fitted.model.name} log likelihood", fontsize=10)
             self.curves.append((Curve(ax, style.RIVAL), grid, original))
 

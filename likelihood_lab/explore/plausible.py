@@ -9,13 +9,14 @@ from likelihood_lab.arrays import Array
 from likelihood_lab.explore.controls import slider, slider_step
 from likelihood_lab.inference import Fit
 
-LEVEL = 0.9995  # the profile log likelihood has then fallen by about 6
 
+def plausible_range(fit: Fit, name: str, level: float = 0.9995) -> tuple[float, float]:
+    """A very wide likelihood interval, kept finite and strictly inside the parameter's range.
 
-def plausible_range(fit: Fit, name: str) -> tuple[float, float]:
-    """A very wide likelihood interval, kept finite and strictly inside the parameter's range."""
+    At the default level, the profile log likelihood has fallen by about 6 at its ends.
+    """
     estimate, allowed = fit.estimate[name], fit.model.ranges[name]
-    ends = np.array(fit.interval(name, LEVEL))
+    ends = np.array(fit.interval(name, level))
     reach = 10 * np.fmin(fit.se()[name], abs(ends - estimate).max())
     ends = np.clip(ends, estimate - reach, estimate + reach)
     ends = np.where(
