@@ -99,6 +99,7 @@ class Tilting(Explorer):
         else:
             self.x = np.linspace(low, high, 200)
             bars = left.hist(data, 12, **look)[0]
+            left.set_xlim(low, high)
         tallest = max(np.max(bars), self._density(self.grid[::400, None]).max())
         left.set(ylim=(0, 1.05 * min(tallest, 3 * np.max(bars))), xlabel="$x$")
         left.set_title("probability" if model.discrete else "density", fontsize=10)
@@ -131,7 +132,7 @@ class Tilting(Explorer):
             "average T in data": self.observed,
         }
         if abs(eta - self.top) <= self.controls["eta"].step / 2:
-            return numbers, "The model's mean of T matches the data's: this η is the MLE."
+            return numbers, "The two means of T match as nearly as the slider allows: the MLE."
         more, move = ("more", "lower") if mean > self.observed else ("less", "higher")
         return numbers, f"The model expects {more} T than the data show, so the MLE's η is {move}."
 
