@@ -87,7 +87,7 @@ class TangentAndChord(Explorer):
     """
 
     alt = "A log likelihood with a tangent and a chord, beside its first and second derivatives."
-    formats = {"l": ",.2f"}
+    formats = {"log likelihood": ",.2f"}
 
     def __init__(self, model: Model | None = None, data: Any = None, parameter: str | None = None):
         self.slice = line = Slice(model, data, parameter)
@@ -114,7 +114,9 @@ class TangentAndChord(Explorer):
         if not np.isfinite(height):
             self.tangent.set([], [])
             self.chord.set([], [])
-            return {"l": height}, "The data are impossible here, so there is no tangent."
+            return {
+                "log likelihood": height
+            }, "The data are impossible here, so there is no tangent."
         tangent = height + slope * (line.grid - point)
         self.tangent.set(line.grid, tangent)
         between = np.linspace(point, other, 41)
@@ -123,9 +125,9 @@ class TangentAndChord(Explorer):
         self.chord.set(between, chord)
         slack = 1e-6 * line.drop
         numbers = {
-            "l": height,
-            "l′": slope,
-            "l″": curvature,
+            "log likelihood": height,
+            "slope": slope,
+            "curvature": curvature,
             "tangent stays above": bool((tangent >= line.curves[0] - slack).all()),
             "chord stays below": not (chord > curve + slack).any(),
         }
@@ -133,7 +135,7 @@ class TangentAndChord(Explorer):
             verdict = "On this panel, the tangent and the chord both lie as concavity requires."
         else:
             crossing = "chord" if numbers["tangent stays above"] else "tangent"
-            verdict = f"The {crossing} is on the wrong side somewhere, so l is not concave."
+            verdict = f"The {crossing} is on the wrong side somewhere, so the curve is not concave."
         return numbers, f"Here the curve bends {'up' if curvature > 0 else 'down'}. {verdict}"
 
 
@@ -207,7 +209,7 @@ class NewtonSteps(Explorer):
         if curvatures[last] > 0:
             return (
                 numbers,
-                "Where l″ > 0 the parabola opens upwards: the step aims for its minimum.",
+                "The parabola opens upwards, so the step aims for its minimum.",
             )
         before = abs(path[-2] - line.estimate)
         return numbers, (

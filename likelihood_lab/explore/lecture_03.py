@@ -7,6 +7,7 @@ from scipy import special
 from likelihood_lab.errors import ModelError
 from likelihood_lab.explore.artists import Curve, Histogram, Points, Segments
 from likelihood_lab.explore.controls import size_slider
+from likelihood_lab.explore.experiment import normal_curve
 from likelihood_lab.explore.frame import Explorer, Reading, Values
 from likelihood_lab.inference import fit
 from likelihood_lab.inference.study import Study
@@ -135,8 +136,7 @@ class EdgeErrors(Explorer):
         self.histograms[0].set(np.sqrt(n) * errors, self.bins / 4)
         self.histograms[1].set(n * errors, self.bins)
         mean, spread = n * errors.mean(), n * errors.std()
-        z = (self.grid - mean) / spread
-        self.normal.set(self.grid, np.exp(-(z**2) / 2) / (spread * np.sqrt(2 * np.pi)))
+        self.normal.set(self.grid, normal_curve(self.grid, mean, spread))
         numbers = {
             "mean of √n × error": mean / np.sqrt(n),
             "mean of n × error": mean,

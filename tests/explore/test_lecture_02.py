@@ -43,8 +43,8 @@ def test_tangent_and_chord(case):
 
     def check(explorer, values):
         slope, curvature = derivatives(values["point"])
-        assert explorer.readout["l′"] == pytest.approx(slope, rel=1e-4)
-        assert explorer.readout["l″"] == pytest.approx(curvature, rel=1e-4)
+        assert explorer.readout["slope"] == pytest.approx(slope, rel=1e-4)
+        assert explorer.readout["curvature"] == pytest.approx(curvature, rel=1e-4)
         if case != "default":
             assert explorer.readout["tangent stays above"] and explorer.readout["chord stays below"]
         elif curvature > 0:
@@ -76,7 +76,7 @@ def test_a_chord_above_the_curve_is_noticed():
 
 def test_a_maximum_on_the_boundary_is_drawn():
     def check(explorer, values):
-        assert explorer.readout["l′"] == pytest.approx(-30 / (1 - values["point"]))
+        assert explorer.readout["slope"] == pytest.approx(-30 / (1 - values["point"]))
 
     sweep(ll.explore.tangent_and_chord(ll.Binomial(trials=30), [0]), check)
 
