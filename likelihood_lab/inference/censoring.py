@@ -3,7 +3,8 @@
 import numpy as np
 
 from ..arrays import Array, diagonal, inverse, quietly
-from ..models.model import Model, Values
+from ..models.model import Model
+from ..models.parameters import Values
 
 
 def information_kept(model: Model, values: Values, name: str) -> tuple[Array, Array]:

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..errors import NotRegularError
-from ..models.model import Values
+from ..models.parameters import Values
 from .derived import Derived
 from .fit import Fit
 from .likelihood import Likelihood

@@ -19,7 +19,8 @@ def crossing(
     result[at_zero >= 0] = 0
     t, stride = np.minimum(first, stride)[live], stride[live]
     zeros = np.zeros(len(live))
-    # Rows: the last point inside, the last outside, the previous point and its value, the last rise.
+    # The last points inside and outside, the previous point, its value and its rise, and whether
+    # the point outside was undefined.
     state = np.array([zeros, zeros + np.inf, zeros, at_zero[live], zeros, zeros])
     for turn in range(200):
         if not len(live):

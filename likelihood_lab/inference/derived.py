@@ -239,7 +239,7 @@ class Derived:
         seed: Any = None,
         reps: int | None = None,
     ) -> TestResult:
-        """Test that the quantity equals `value`, by "likelihood", "wald", "score" or "bootstrap"."""
+        """Test the null value of the quantity, by "likelihood", "wald", "score" or "bootstrap"."""
         choose(method, METHODS[:4], "method")
         choose(alternative, ALTERNATIVES, "alternative")
         maxima, note = self._maxima, ""

@@ -10,7 +10,8 @@ from scipy import special
 
 from ..arrays import Array, quietly
 from ..errors import ModelError
-from ..models.model import Model, Values, whole_number
+from ..models.model import Model
+from ..models.parameters import Values, whole_number
 from .covariance import choose
 from .intervals import critical_root, intervals
 from .maximise import maximise

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays import Array, quietly
 from ..errors import NotRegularError
-from ..models.model import Values
+from ..models.parameters import Values
 from . import hypothesis, report
 from .covariance import KINDS, choose, covariance
 from .derived import Derived, percentile_interval

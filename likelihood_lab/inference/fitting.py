@@ -6,7 +6,8 @@ import numpy as np
 
 from ..arrays import quietly
 from ..errors import ModelError, NoMaximumError
-from ..models.model import Model, Values
+from ..models.model import Model
+from ..models.parameters import Values
 from ..models.regression import Regression
 from .centred import CentredFit
 from .fit import Fit

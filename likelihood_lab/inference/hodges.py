@@ -6,7 +6,7 @@ import numpy as np
 from scipy import special
 
 from ..arrays import Array
-from ..models.model import whole_number
+from ..models.parameters import whole_number
 
 
 def hodges_threshold(n: int) -> float:

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Array, diagonal, inverse
 from ..errors import ModelError, NoMaximumError, NotRegularError
-from ..models.model import Values, describe
+from ..models.parameters import Values, describe
 from .calibration import is_truncation, simulated_roots
 from .covariance import covariance
 from .maximise import Maxima

@@ -36,13 +36,17 @@ def critical_root(
     if is_truncation(maxima):
         return (
             float(np.sqrt(-2 * np.log1p(-level))),
-            "The support moves, so χ² with one degree of freedom does not apply; the interval is exact.",
+            "The support moves, so χ² with one degree of freedom does not apply; the interval is "
+            "exact.",
         )
     typical = np.quantile(maxima.theta[:, maxima.found], 0.5, axis=1, method="nearest")
     wanted = DEFAULT_REPS if objective.model.expression is None else CALIBRATION_REPS
     reps = reps or min(wanted, max(200, 20_000_000 // round(objective.batch.size[0])))
     roots = np.abs(simulated_roots(objective, typical, [j], reps, 0 if seed is None else seed))
-    note = f"The support moves, so χ² does not apply; the interval is calibrated by {reps:,} simulations."
+    note = (
+        f"The support moves, so χ² does not apply; the interval is calibrated by {reps:,} "
+        "simulations."
+    )
     return float(np.quantile(roots, level, method="higher")) + 1e-6, note
 
 

@@ -6,7 +6,8 @@ import numpy as np
 
 from ..arrays import Array, quietly, unpack
 from ..errors import ModelError, NotRegularError
-from ..models.model import Model, Values
+from ..models.model import Model
+from ..models.parameters import Values
 from .objective import Objective
 
 

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Array
-from ..models.model import Values
+from ..models.parameters import Values
 from .climb import climb
 from .newton import PEAK, PLATEAU, RISING, Summit
 from .objective import Objective
@@ -116,13 +116,9 @@ def _rough_peaks(objective: Objective, fixed: Fixed) -> Array | None:
     if batch.censored is not None and searches and batch.count <= 2 * PILOT:
         easier = model.batch(batch.x, batch.weights)
     elif batch.n > (2000 if searches else 20_000) and model.density.per_observation:
-        size, shares = (
-            (1000 if searches else 4000),
-            batch.frequencies[0] if batch.weights is not None else None,
-        )
-        chosen = np.random.default_rng(0).choice(
-            batch.n, size, p=None if shares is None else shares / shares.sum()
-        )
+        size = max(1000 if searches else 4000, batch.n // 16)
+        shares = None if batch.weights is None else batch.weights[0] / batch.size[0]
+        chosen = np.random.default_rng(0).choice(batch.n, size, p=shares)
         easier = batch.take(slice(None), chosen)
         easier = model.batch(easier.x, None, easier.censored)
     else:
@@ -132,7 +128,7 @@ def _rough_peaks(objective: Objective, fixed: Fixed) -> Array | None:
 
 
 def _guided_by_pilot(objective: Objective, fixed: Fixed) -> Maxima:
-    """Search a few samples fully. If one start would have done for them all, use it for the rest."""
+    """Search a few samples fully. If one start would have done for all, use it for the rest."""
     some, some_fixed = _part(
         objective, fixed, np.arange(PILOT if objective.model.density.per_observation else 4)
     )

@@ -4,7 +4,8 @@ import numpy as np
 from scipy import special
 
 from ..arrays import quietly
-from ..models.model import Model, Values
+from ..models.model import Model
+from ..models.parameters import Values
 from .covariance import covariance_at
 from .intervals import normal_quantile
 from .nested import SIZE, closest

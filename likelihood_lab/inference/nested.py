@@ -6,7 +6,8 @@ import numpy as np
 
 from ..arrays import Array, quietly
 from ..errors import DataError, ModelError, NoMaximumError, NotRegularError
-from ..models.model import Model, Values
+from ..models.model import Model
+from ..models.parameters import Values
 from ..models.regression import Regression
 from .fit import Fit
 from .maximise import Maxima, maximise
@@ -126,7 +127,10 @@ def compare(smaller: Fit, larger: Fit, *, seed: Any = 0, reps: int = DEFAULT_REP
         else:
             roots = refit(small, root, reps, seed, simulate_at=smaller.maxima.theta[:, 0])
             p_value = simulated_p(roots, statistic**0.5, "two-sided")
-            note = f"The null is on the boundary, so the P-value is from {reps:,} simulations, not from χ²."
+            note = (
+                f"The null is on the boundary, so the P-value is from {reps:,} simulations, not "
+                "from χ²."
+            )
     return TestResult(
         f"{smaller.model!r} within {larger.model!r}",
         "likelihood",

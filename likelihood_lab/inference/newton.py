@@ -110,7 +110,10 @@ class _Climbers:
             return peak
         # A parameter too large to register its step has come as close as floating point allows.
         possible = (np.abs(self.pull * self.step) * (self.trial != self.theta)).sum(axis=0)
-        peak &= np.minimum(self.gain, possible) < CONVERGED
+        gain = np.minimum(self.gain, possible)
+        # A large sample's log likelihood is so nearly a parabola that a longer last step will do.
+        squaring = gain**3 < 1e-13 * self.earlier_gain**2
+        peak &= gain < CONVERGED * np.where(squaring, 5 * self.objective.batch.size[0] ** 0.5, 1)
         peak &= (np.abs(self.pivots / self.earlier_pivots - 1) < 0.1).all(axis=0)
         # Rounding error can mimic a very gentle peak for one step, but not for several.
         self.confirmed = (self.confirmed + 1) * peak

@@ -1,6 +1,6 @@
 """The log likelihood of a batch of samples, and the limits within which it may be climbed."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -8,7 +8,15 @@ from ..arrays import Array
 from ..errors import ModelError
 from ..models.batch import Batch
 from ..models.density import Density, Total
-from ..models.model import Model, Values
+from ..models.model import Model
+from ..models.parameters import Values
+from ..models.ranges import Range
+
+
+@lru_cache(maxsize=200)
+def _table(ranges: tuple[Range, ...]) -> Array:
+    rows = [[r.low, r.high, r.closed_low, r.closed_high] for r in ranges]
+    return np.array(rows, dtype=float).T[:, :, None]
 
 
 class Objective:
@@ -95,15 +103,16 @@ class Objective:
     def _limits(self) -> Array:
         """Low, high, and whether each is closed: (4, k, B), or (4, k, 1) if all samples agree."""
         model, batch = self.model, self.batch
-        table = np.array([[r.low, r.high, r.closed_low, r.closed_high] for r in self.ranges], float)
-        limits = table.T[:, :, None]
+        limits = _table(tuple(self.ranges))
         if model.regular:
             return limits
         limits = limits.repeat(batch.count, axis=2)
-        seen = batch.x if batch.censored is None else np.where(batch.censored, np.inf, batch.x)
+        smallest = batch.largest if model.support.low is None else batch.smallest
+        if batch.censored is not None:  # A censored value may lie below the support.
+            smallest = np.where(batch.censored, np.inf, batch.x).min(axis=1)
         for j, name in enumerate(model.parameters):
             allowed = self.ranges[j]
-            low, high = model.support.limits(name, allowed, model.known, seen.min(1), batch.largest)
+            low, high = model.support.limits(name, allowed, model.known, smallest, batch.largest)
             limits[2:, j] = np.maximum(limits[2:, j], [low > allowed.low, high < allowed.high])
             limits[:2, j] = np.maximum(low, allowed.low), np.minimum(high, allowed.high)
         return limits
@@ -122,14 +131,15 @@ class Objective:
         return (self._limits[2:] if self._limits.shape[2] == 1 else self._limits[2:, :, rows]) > 0
 
     def inside(self, theta: Array, rows: Array) -> Array:
-        (low, high), (closed_low, closed_high) = self.limits(rows), self.closed(rows)
-        above, below = (
-            (theta > low) | closed_low & (theta == low),
-            (theta < high) | closed_high & (theta == high),
-        )
-        return np.asarray((above & below).all(axis=0))
+        low, high = limits = self.limits(rows)
+        inside = (low < theta) & (theta < high)
+        if self.has_closed_ends:
+            inside |= (self.closed(rows) & (theta == limits)).any(axis=0)
+        return np.asarray(inside.all(axis=0))
 
     def on_boundary(self, theta: Array, rows: Array) -> Array:
         """Which parameters are at a limit, or take part in a constraint that is tight."""
+        if not self.has_closed_ends:
+            return np.zeros(theta.shape, bool)
         result = (theta == self.limits(rows)).any(axis=0)
         return result | self.model.on_edge(self.named(theta))

@@ -60,25 +60,26 @@ def _where_it_went(objective: Objective, theta: Array, level: bool) -> str:
     if extreme := _extreme(objective, theta):
         heading = " and ".join(f"{name} {fate}" for name, fate in extreme.items())
         return f"The likelihood keeps rising as {heading}, and no allowed value reaches the top."
-    position = ", ".join(
-        f"{name} = {value:.4g}" for name, value in zip(names, theta[:, 0], strict=True)
-    )
+    further = climb(objective, theta, row)
     scaled = hessian[..., 0] / size / size[:, None]
-    stopped = climb(objective, theta, row).value[0] < objective.values(theta, row)[0] + 1e-7
-    if level and stopped and objective.k > 1 and np.isfinite(scaled).all():
+    stopped = level and further.value[0] < objective.values(theta, row)[0] + 1e-7
+    if stopped and objective.k > 1 and np.isfinite(scaled).all():
         curvatures, axes = np.linalg.eigh(scaled)
         flattest = np.abs(curvatures).argmin()
         if abs(curvatures[flattest]) < 1e-3:
-            mixed = [
-                name
-                for name, part in zip(names, axes[:, flattest], strict=True)
-                if abs(part) > 0.05
-            ]
+            mixed = np.array(names)[np.abs(axes[:, flattest]) > 0.05]
             return (
                 f"The data cannot identify {' and '.join(mixed)} separately: the likelihood has a "
-                f"flat ridge along which they trade off, through {position}."
+                "flat ridge along which they trade off."
             )
-    return f"The estimate runs off: the likelihood was still rising at {position}."
+    drift = (further.theta - theta)[:, 0]
+    moving = [
+        f"{name} {'grows' if change > 0 else 'falls'}"
+        for name, change, value in zip(names, drift, theta[:, 0], strict=True)
+        if abs(change) > 0.01 * abs(value)
+    ]
+    heading = f" as {' and '.join(moving)}" if moving else ""
+    return f"The estimate runs off: the likelihood keeps rising{heading}, and never peaks."
 
 
 def _extreme(objective: Objective, theta: Array) -> dict[str, str]:

@@ -42,10 +42,14 @@ class Report:
 def why_no_interval(fit: "Fit", j: int, method: str, information: str) -> str:
     name = fit.model.parameters[j]
     if method == "wald" or (information == "sandwich" and fit.status == "boundary"):
-        return f"This interval needs a standard error, and {name} has none on the boundary. Use the likelihood method."
+        return (
+            f"This interval needs a standard error, and {name} has none on the boundary. Use the "
+            "likelihood method."
+        )
     if method == "score":
         return (
-            f"The {information} information stops being positive definite before the score interval "
+            f"The {information} information stops being positive definite before the score "
+            "interval "
             f"for {name} ends. Use the likelihood method."
         )
     return (
@@ -74,7 +78,8 @@ def of(fit: "Fit") -> Report:
             notes.append(interval.note)
             if len(interval.pieces) > 1:
                 notes.append(
-                    f"The interval for {name} is the hull of {len(interval.pieces)} separate pieces."
+                    f"The interval for {name} is the hull of {len(interval.pieces)} separate "
+                    "pieces."
                 )
         except LikelihoodError as error:
             shown = "none"
@@ -89,7 +94,8 @@ def of(fit: "Fit") -> Report:
         )
         if fit.maxima.on_boundary[j, 0]:
             notes.append(
-                f"{name} is on the boundary, where its estimate is not approximately normal, so it has no standard error."
+                f"{name} is on the boundary, where its estimate is not approximately normal, so "
+                "it has no standard error."
             )
         elif math.isnan(errors[name]) and not model.regular:
             notes.append("The support moves with a parameter, so standard errors do not apply.")
@@ -97,13 +103,17 @@ def of(fit: "Fit") -> Report:
             notes.append("The information at the estimate gives no standard errors.")
     if fit.maxima.flat[0]:
         notes.append(
-            "The peak is a kink or is flat on top, so the standard errors come from expected information."
+            "The peak is a kink or is flat on top, so the standard errors come from expected "
+            "information."
         )
     notes += _other_maxima(fit)
     try:
-        summary = f"log likelihood {fit.loglik:.2f}, AIC {fit.aic:.2f}"
+        summary = f"log likelihood {fit.loglik:z.2f}, AIC {fit.aic:.2f}"
     except LikelihoodError:
-        summary = f"log likelihood {fit.loglik:.2f}, apart from a constant: the density does not integrate to 1"
+        summary = (
+            f"log likelihood {fit.loglik:z.2f}, apart from a constant: the density does not "
+            "integrate to 1"
+        )
     hidden = 0 if batch.censored is None else round((batch.frequencies * batch.censored).sum())
     title = (
         f"{model!r} fitted to {fit.n:,} observation{'s' * (fit.n != 1)}"
@@ -125,6 +135,7 @@ def _other_maxima(fit: "Fit") -> list[str]:
     ends = fit.maxima.ends
     if ends is not None and ((ends.state == RISING) & (ends.value > fit.maxima.value + 1e-3)).any():
         notes.append(
-            "The likelihood rises higher elsewhere without ever peaking; this is the highest local maximum."
+            "The likelihood rises higher elsewhere without ever peaking; this is the highest "
+            "local maximum."
         )
     return notes

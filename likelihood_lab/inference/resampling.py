@@ -10,7 +10,8 @@ import numpy as np
 from ..arrays import Array
 from ..errors import ModelError, NoMaximumError, NotRegularError
 from ..models.batch import Batch
-from ..models.model import MAX_DRAWS, whole_number
+from ..models.model import MAX_DRAWS
+from ..models.parameters import whole_number
 from .covariance import require_individuals, require_uncensored
 from .maximise import Maxima, maximise
 from .objective import Objective
@@ -25,7 +26,8 @@ def pieces(n: int, reps: int, largest: int = 20_000) -> list[int]:
     reps = whole_number(reps, "reps")
     if n * reps > MAX_DRAWS or reps > MAX_REPS:
         raise ModelError(
-            f"n × reps is {n:,} × {reps:,}; the limit is {MAX_DRAWS:,}, and {MAX_REPS:,} replicates."
+            f"n × reps is {n:,} × {reps:,}; the limit is {MAX_DRAWS:,}, and {MAX_REPS:,} "
+            "replicates."
         )
     size = min(max(1, PIECE // n), largest)
     return [min(size, reps - done) for done in range(0, reps, size)]
@@ -50,7 +52,7 @@ def refit(
     seed: Any,
     simulate_at: Array | None = None,
 ) -> Array:
-    """`measure` of each replicate's fit. Individuals are resampled unless `simulate_at` is given."""
+    """`measure` of each replicate's fit. It resamples individuals unless told to simulate."""
     model, batch, rng = objective.model, objective.batch.take([0]), np.random.default_rng(seed)
     if simulate_at is None:
         require_individuals(objective, "Resampling")

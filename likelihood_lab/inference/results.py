@@ -76,9 +76,8 @@ class TestResult:
         )
         return (
             f"{name.capitalize()} test of {self.hypothesis}{using}\n"
-            f"statistic = {self.statistic:.4g} (df {self.df}){root}, P = {self.p_value:.3g} ({sides})"
-            + f"\n{self.note}"
-            * bool(self.note)
+            f"statistic = {self.statistic:.4g} (df {self.df}){root}, P = {self.p_value:.3g} "
+            f"({sides})" + f"\n{self.note}" * bool(self.note)
         )
 
 

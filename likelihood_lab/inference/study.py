@@ -9,7 +9,8 @@ import numpy as np
 
 from ..arrays import Array, diagonal, quietly
 from ..errors import DataError, ModelError
-from ..models.model import Model, Values, describe, whole_number
+from ..models.model import Model
+from ..models.parameters import Values, describe, whole_number
 from . import summary
 from .covariance import choose, covariance
 from .hypothesis import read_null, statistics
@@ -65,7 +66,10 @@ class Study:
     def __repr__(self) -> str:
         fitted = "" if self.model is self.source else f", fitted by {self.model!r}"
         lost = f"; {self.failures:,} have no maximum" * bool(self.failures)
-        return f"{self.reps:,} samples of {self.n:,} from {self.source!r} at {describe(self.truth)}{fitted}{lost}"
+        return (
+            f"{self.reps:,} samples of {self.n:,} from {self.source!r} at "
+            f"{describe(self.truth)}{fitted}{lost}"
+        )
 
     def _objectives(self) -> Iterator[Objective]:
         """The samples in pieces. Large studies draw them again each time, to bound the memory."""
@@ -150,7 +154,8 @@ class Study:
         if not isinstance(result, Mapping):
             if np.size(result) != len(names) * len(x):
                 raise ModelError(
-                    f'The estimator {label!r} must say what it estimates: return {{"{names[0]}": value}}.'
+                    f"The estimator {label!r} must say what it estimates: return "
+                    f'{{"{names[0]}": value}}.'
                 )
             result = self._named(np.reshape(result, (len(names), -1)))
         self.model.check_names(result, names)

@@ -5,8 +5,9 @@ from .custom import FormulaModel, FunctionModel
 from .discrete import Bernoulli, Binomial, Geometric, NegativeBinomial, Poisson
 from .mixture import NormalMixture
 from .model import Model
+from .multinomial import Multinomial
+from .multinormal import MultivariateNormal
 from .regression import Regression
-from .vector import Multinomial, MultivariateNormal
 
 Model.from_formula = FormulaModel
 Model.from_function = FunctionModel

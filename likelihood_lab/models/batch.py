@@ -84,25 +84,37 @@ class Batch:
             / self.size
         )
 
-    def _remember(self, key: str, values: Callable[[], Array]) -> Array:
-        if key not in self.remembered:
-            self.remembered[key] = self.average(values())
-        return self.remembered[key]
+    def _averages(self, terms: Callable[[Any, Array], list[Array]], width: int) -> Array:
+        """Like `average`, but long samples go in blocks and need no large temporary array."""
+        if self.n <= BLOCK:
+            return np.array([self.average(term) for term in terms(slice(None), self.x)])
+        return (
+            self.sums(lambda place, x, _: terms(place, x), width, np.arange(self.count)) / self.size
+        )
 
     @property
     def mean(self) -> Array:
-        return self._remember("x", lambda: self.x)
+        if "x" not in self.remembered:
+            self.remembered["x"] = self.average(self.x)
+        return self.remembered["x"]
 
     @property
     def mean_log(self) -> Array:
-        return self._remember("log(x)", lambda: np.log(self.x))
+        if "log(x)" not in self.remembered:
+            self.remembered["log(x)"] = self._averages(lambda _, x: [np.log(x)], 1)[0]
+        return self.remembered["log(x)"]
 
     @cached_property
     def variance(self) -> Array:
         """The variance with divisor n. It is exactly 0 for constant data."""
-        shifted = self.x - self.x[:, :1]
-        centre = self.average(shifted)
-        return np.maximum(self.average(np.square(shifted, out=shifted)) - centre**2, 0)
+
+        def about_the_first(place: slice, x: Array) -> list[Array]:
+            shifted = x - self.x[place, :1]
+            return [shifted, shifted * shifted]
+
+        centre, square = self._averages(about_the_first, 2)
+        self.remembered.setdefault("x", self.x[:, 0] + centre)
+        return np.maximum(square - centre**2, 0)
 
     @cached_property
     def smallest(self) -> Array:

@@ -7,8 +7,9 @@ from scipy import special
 from ..arrays import Array
 from .batch import BLOCK, Batch
 from .density import Density
-from .model import Model, Values
+from .model import Model
 from .numerical import FunctionDensity
+from .parameters import Values
 from .ranges import NON_NEGATIVE, POSITIVE, REAL, Range
 from .support import Support
 
@@ -39,7 +40,7 @@ class Normal(Model):
             return {
                 "variance": batch.average(np.square(batch.x - np.reshape(fixed["mean"], (-1, 1))))
             }
-        return {"mean": batch.mean, "variance": batch.variance}
+        return {"variance": batch.variance, "mean": batch.mean}
 
 
 class Exponential(Model):

@@ -13,8 +13,9 @@ from ..arrays import Array, quietly
 from ..errors import ModelError
 from .algebra import split_logs
 from .density import Density
-from .model import Model, Values, describe
+from .model import Model
 from .numerical import FunctionDensity
+from .parameters import Values, describe
 from .parse import NAME, parse
 from .program import evaluate, symbols_in
 from .quadrature import add_up, integrate
@@ -147,7 +148,8 @@ class _OwnModel(Model):
         amount = f"{total:.6g}" if total < 1e15 else "infinity"
         if not constant:
             raise ModelError(
-                f"The density does not integrate to 1: at {describe(values)} it {verb} to {amount}. "
+                f"The density does not integrate to 1: at {describe(values)} it {verb} to "
+                f"{amount}. "
                 "Look for a missing term that holds a parameter, a wrong sign or a wrong support, "
                 "and check that you gave the log density and not the density."
             )

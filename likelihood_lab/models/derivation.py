@@ -8,22 +8,11 @@ import sympy
 from ..errors import ModelError
 from .functions import in_textbook_form
 from .program import with_derivatives
+from .simplify import is_small
 from .typeset import aligned, latex
 
 if TYPE_CHECKING:
     from .model import Model
-
-MAX_SIZE = 400  # A formula with more parts than this teaches nothing when printed.
-
-
-def is_small(expression: Any, limit: int = MAX_SIZE) -> bool:
-    """Whether a formula has at most `limit` parts. It stops counting there."""
-    parts = sympy.preorder_traversal(
-        sympy.ImmutableMatrix(expression)
-        if isinstance(expression, sympy.MatrixBase)
-        else expression
-    )
-    return all(count < limit for count, _ in enumerate(parts))
 
 
 @dataclass(frozen=True, repr=False)
@@ -110,7 +99,8 @@ def derive(model: "Model") -> Derivation:
             notes.append("The density does not integrate to 1, so no information is shown.")
     if model.kinks:
         notes.append(
-            "The derivatives hold away from the kink, so the information is the score's variance and not the Hessian's mean."
+            "The derivatives hold away from the kink, so the information is the score's variance "
+            "and not the Hessian's mean."
         )
     rest = [_common_factors_out(part) for part in rest]
     score, hessian = sympy.Matrix(rest[:k]), sympy.Matrix(k, k, rest[k:])

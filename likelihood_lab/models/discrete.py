@@ -8,7 +8,8 @@ import sympy
 from ..arrays import Array
 from ..errors import ModelError
 from .batch import Batch
-from .model import Model, Values, whole_number
+from .model import Model
+from .parameters import Values, whole_number
 from .ranges import NON_NEGATIVE, POSITIVE, PROBABILITY, Range
 from .support import Support
 

@@ -1,7 +1,4 @@
-"""Recognise an exponential family: log f(x) = η(θ)·T(x) − c(η) + h(x).
-
-SymPy's `solve`, `simplify` and `integrate` can run for ever, so only bounded algebra is used.
-"""
+"""Recognise an exponential family: log f(x) = η(θ)·T(x) − c(η) + h(x)."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,10 +9,10 @@ import numpy as np
 import sympy
 
 from ..arrays import quietly
-from .derivation import is_small
 from .functions import in_textbook_form
 from .program import derivative, evaluate, symbols_in
 from .ranges import from_line
+from .simplify import invert, is_small, tidy, tidy_logs
 from .typeset import aligned, latex
 
 if TYPE_CHECKING:
@@ -108,26 +105,6 @@ def _terms(u: sympy.Expr, data: frozenset[Any], unknown: frozenset[Any]) -> Term
     return result if factors else None
 
 
-def _degree(u: sympy.Expr) -> float:
-    """A bound on the size of the polynomials that `sympy.factor` would build from u."""
-    if u.is_Add or u.is_Mul:
-        return sum(map(_degree, u.args))
-    if u.is_Pow and u.exp.is_Number:
-        return _degree(u.base) * max(abs(float(u.exp)), 1)
-    return 0 if u.is_Number else 1
-
-
-def tidy(u: sympy.Expr) -> sympy.Expr:
-    """Cancel and factor a small formula, treating each function in it as a symbol."""
-    opaque = u.atoms(sympy.Function) | {p for p in u.atoms(sympy.Pow) if not p.exp.is_Integer}
-    masks = {part: sympy.Dummy() for part in sympy.ordered(opaque)}
-    masked = u.xreplace(masks)
-    if not is_small(u, 250) or _degree(masked) > 90 or len(masked.free_symbols) > 6:
-        return u
-    shortest = min(sympy.factor(masked), masked, key=sympy.count_ops)
-    return shortest.xreplace({mask: part for part, mask in masks.items()})
-
-
 @quietly()
 def _independent(weights: list[sympy.Expr], model: "Model") -> tuple[list[int], Any]:
     """Which coefficients are affinely independent, and each one as a combination of those."""
@@ -182,55 +159,10 @@ def recognise(model: "Model", numbers_in: bool = False) -> ExponentialFamily | N
                 * statistic
             )
     eta = natural_symbols(len(natural))
-    inverse = _invert(natural, eta, unknown) if len(natural) == len(unknown) else None
+    inverse = invert(natural, eta, unknown) if len(natural) == len(unknown) else None
     taken = {symbol.name for symbol in eta} & model.known.keys()
-    in_eta = None if inverse is None or taken else _neat((-free).xreplace(inverse))
+    in_eta = None if inverse is None or taken else tidy_logs((-free).xreplace(inverse))
     return ExponentialFamily(model, tuple(statistics), tuple(natural), -free, base, in_eta)
-
-
-def _neat(u: sympy.Expr) -> sympy.Expr:
-    def log_of(v: sympy.Expr) -> sympy.Expr:
-        top, bottom = sympy.fraction(tidy(v))
-        if isinstance(top, sympy.exp) and bottom == 1:
-            return top.args[0]
-        return -sympy.log(bottom) if top == 1 else sympy.log(top / bottom)
-
-    return u.replace(sympy.log, log_of)
-
-
-def _isolate(u: sympy.Expr, target: sympy.Expr, symbol: sympy.Symbol) -> sympy.Expr | None:
-    """Solve u = target by undoing one operation at a time."""
-    if u == symbol:
-        return target
-    if u.is_Add or u.is_Mul:
-        rest, inner = u.as_independent(symbol, as_Add=u.is_Add)
-        if inner != u:
-            return _isolate(inner, target - rest if u.is_Add else target / rest, symbol)
-    if u == sympy.log(symbol) - sympy.log(1 - symbol):
-        return sympy.exp(target) / (1 + sympy.exp(target))
-    if u.is_Pow and symbol not in symbols_in(u.exp):
-        return _isolate(u.base, target ** (1 / u.exp), symbol)
-    if isinstance(u, sympy.log | sympy.exp):
-        undo = sympy.exp if isinstance(u, sympy.log) else sympy.log
-        return _isolate(u.args[0], undo(target), symbol)
-    return None
-
-
-def _invert(natural: Sequence[Any], eta: Sequence[Any], unknown: Sequence[Any]) -> Terms | None:
-    """The parameters in terms of eta, if the equations can be solved one after another."""
-    solved: Terms = {}
-    for _ in unknown:
-        for u, target in zip(natural, eta, strict=True):
-            left = (symbols_in(u) & set(unknown)) - solved.keys()
-            if len(left) == 1:
-                (symbol,) = left
-                value = _isolate(u, sympy.Symbol(f"solved {target}"), symbol)
-                if value is not None:
-                    solved[symbol] = value.xreplace(solved)
-    named = {sympy.Symbol(f"solved {target}"): target for target in eta}
-    return (
-        {s: v.xreplace(named) for s, v in solved.items()} if len(solved) == len(unknown) else None
-    )
 
 
 def information_formula(model: "Model") -> sympy.Matrix | None:

@@ -7,7 +7,8 @@ import numpy as np
 from ..arrays import Array
 from ..errors import ModelError
 from .batch import Batch
-from .model import Model, Values
+from .model import Model
+from .parameters import Values
 from .ranges import POSITIVE, REAL, Range
 
 MIN_COUNT = 4

@@ -106,6 +106,9 @@ class Program:
         return self._step(NUMERIC[node.func], *map(self._compile, node.args))
 
     def _power(self, base: int, power: sympy.Expr) -> int:
+        if not power.is_Number:  # Its derivative needs this log too.
+            logged = self._step(operator.mul, self._compile(power), self._step(np.log, base))
+            return self._step(np.exp, logged)
         if not (power.is_Integer and abs(power) <= 8):
             return self._step(np.power, base, self._compile(power))
         if power < 0:

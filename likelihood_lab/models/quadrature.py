@@ -94,10 +94,28 @@ def integrate(log_density: LogDensity, low: float, high: float, panels: int) -> 
         order = np.argsort(left)
         pieces = np.repeat(size[order] / 32, 32)
         starts = (left[order, None] + size[order, None] * np.arange(32) / 32).ravel()
-        return position(_invert(masses(starts, pieces)[1].sum(axis=1), starts, pieces, u))
+        shares = masses(starts, pieces)[1].sum(axis=1)
+        return _tabulated(lambda v: position(_invert(shares, starts, pieces, v)), u)
 
     present = mass > 0
     return Table(position(t[present]), mass[present], quantile)
+
+
+def _tabulated(quantile: Callable[[Array], Array], u: Array, cells: int = 4096) -> Array:
+    """For many u, interpolate on an even grid wherever the quantile function is nearly straight."""
+    if u.size < 8 * cells:
+        return quantile(u)
+    grid = quantile(np.linspace(0, 1, 2 * cells + 1))
+    start, rise = grid[:-1:2], np.diff(grid[::2])
+    rise[~(np.abs(grid[1::2] - start - rise / 2) < 0.01 * rise)] = np.nan
+    x = u * cells
+    cell = x.astype(np.intp)
+    x -= cell
+    x *= rise.take(cell, mode="clip")
+    x += start.take(cell, mode="clip")
+    curved = np.isnan(x) | (cell == cells)
+    x[curved] = quantile(u[curved])
+    return x
 
 
 @quietly()

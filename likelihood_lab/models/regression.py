@@ -14,7 +14,8 @@ from .batch import BLOCK, Batch
 from .data import as_numbers, check_values
 from .density import Density, Total
 from .discrete import Bernoulli, Binomial, Poisson
-from .model import Model, Values
+from .model import Model
+from .parameters import Values
 from .ranges import REAL
 
 MAX_COVARIATES = 100
@@ -219,6 +220,7 @@ class Regression(Model):
         for name, size in zip(self.parameters[1:], new_part, strict=True):
             if size < 1e-5:
                 raise NoMaximumError(
-                    f"The coefficients are not identified: {name} is constant, or (all but) a linear "
+                    f"The coefficients are not identified: {name} is constant, or (all but) a "
+                    "linear "
                     "combination of the covariates before it. Leave it out."
                 )

@@ -12,12 +12,13 @@ from ..errors import ModelError
 from .batch import Batch
 from .custom import function_kinks, opened_up, read_parameters
 from .density import Density, FormulaDensity
-from .exponential import tidy
-from .model import Model, Values
+from .model import Model
 from .numerical import FunctionDensity
+from .parameters import Values
 from .parse import parse
 from .program import derivative, evaluate, symbols_in
 from .ranges import RangeLike
+from .simplify import tidy
 from .support import Support
 
 

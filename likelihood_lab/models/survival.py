@@ -56,7 +56,8 @@ class IntegratedSurvival(FunctionDensity):
         low = self._model.support.fixed.low
         if x.max() - low > MAX_COUNT:
             raise ModelError(
-                f"A censored count must be within {MAX_COUNT:,} of a fixed lower end of the support."
+                f"A censored count must be within {MAX_COUNT:,} of a fixed lower end of the "
+                "support."
             )
         counts = np.arange(low, x.max() + 200)
         mass = np.exp(self._log_density(counts, theta))

@@ -68,7 +68,8 @@ class _Printer(LatexPrinter):
             "absolute": r"\left|{0}\right|",
             "step": r"\mathbf{{1}}\left[{0} > 0\right]",
             "log_phi": r"\log\Phi\left({0}\right)",
-            "where": r"\begin{{cases}} {1} & \text{{if }} {0} = 1 \\ {2} & \text{{otherwise}} \end{{cases}}",
+            "where": r"\begin{{cases}} {1} & \text{{if }} {0} = 1 \\ "
+            r"{2} & \text{{otherwise}} \end{{cases}}",
         }
         if expr.func.__name__ not in forms:
             return str(super()._print_Function(expr, exp))

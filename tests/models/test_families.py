@@ -67,7 +67,7 @@ def test_information_in_closed_form():
     [
         example(name)[:2]
         for name in FAMILIES
-        if name not in "NegativeBinomial Weibull Cauchy Uniform NormalMixture".split()
+        if name not in ["NegativeBinomial", "Weibull", "Cauchy", "Uniform", "NormalMixture"]
     ]
     + [
         (ll.NegativeBinomial(size=3), {"p": 0.4}),

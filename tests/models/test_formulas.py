@@ -35,9 +35,20 @@ def test_powers_bind_as_in_mathematics():
 
 @pytest.mark.parametrize("name", sorted(FUNCTIONS.keys() - {"piecewise", "where", "besseli"}))
 def test_every_function_differentiates_correctly(name):
-    two = (
-        name in "max min beta b logbeta lbeta betaln binomial choose comb eq kroneckerdelta".split()
-    )
+    two = name in [
+        "max",
+        "min",
+        "beta",
+        "b",
+        "logbeta",
+        "lbeta",
+        "betaln",
+        "binomial",
+        "choose",
+        "comb",
+        "eq",
+        "kroneckerdelta",
+    ]
     expression, t = parse(f"{name}({'2*t + 1, ' * two}t)", ["t"]), sympy.Symbol("t")
     for _ in range(2):
         slope = derivative(expression, t)

@@ -16,32 +16,119 @@ def zero_inflated(x, pi, mean):
 
 # name: (formula, support, ranges, true values, SciPy's distribution or a log density)
 CONTINUOUS = {
-    "Rayleigh": ("log(x) - 2*log(σ) - x^2/(2*σ^2)", P, {"σ": P}, [2], lambda s: stats.rayleigh(0, s)),
-    "half-normal": ("log(sqrt(2/pi)/S) - x²/(2*S²)", P, {"S": P}, [0.3], lambda s: stats.halfnorm(0, s)),
-    "Maxwell": ("log(sqrt(2/pi) * x^2 * exp(-x^2/(2*a^2)) / a^3)", P, {"a": P}, [40], lambda a: stats.maxwell(0, a)),
-    "lognormal": ("-log(x*s*sqrt(2*pi)) - (ln(x) - mu)^2/(2*s^2)", P, {"mu": R, "s": P}, [7, 0.5], lambda m, s: stats.lognorm(s, 0, np.exp(m))),
-    "logistic": ("-(x-m)/s - log(s) - 2*log(1 + exp(-(x-m)/s))", R, {"m": R, "s": P}, [100, 3], stats.logistic),
-    "Gumbel": ("-log(beta) - (x-mu)/beta - exp(-(x-mu)/beta)", R, {"mu": R, "beta": P}, [-5, 2], stats.gumbel_r),
+    "Rayleigh": (
+        "log(x) - 2*log(σ) - x^2/(2*σ^2)",
+        P,
+        {"σ": P},
+        [2],
+        lambda s: stats.rayleigh(0, s),
+    ),
+    "half-normal": (
+        "log(sqrt(2/pi)/S) - x²/(2*S²)",
+        P,
+        {"S": P},
+        [0.3],
+        lambda s: stats.halfnorm(0, s),
+    ),
+    "Maxwell": (
+        "log(sqrt(2/pi) * x^2 * exp(-x^2/(2*a^2)) / a^3)",
+        P,
+        {"a": P},
+        [40],
+        lambda a: stats.maxwell(0, a),
+    ),
+    "lognormal": (
+        "-log(x*s*sqrt(2*pi)) - (ln(x) - mu)^2/(2*s^2)",
+        P,
+        {"mu": R, "s": P},
+        [7, 0.5],
+        lambda m, s: stats.lognorm(s, 0, np.exp(m)),
+    ),
+    "logistic": (
+        "-(x-m)/s - log(s) - 2*log(1 + exp(-(x-m)/s))",
+        R,
+        {"m": R, "s": P},
+        [100, 3],
+        stats.logistic,
+    ),
+    "Gumbel": (
+        "-log(beta) - (x-mu)/beta - exp(-(x-mu)/beta)",
+        R,
+        {"mu": R, "beta": P},
+        [-5, 2],
+        stats.gumbel_r,
+    ),
     "Laplace": ("-log(2*b) - abs(x - m)/b", R, {"m": R, "b": P}, [3, 2], stats.laplace),
     "Student t": (
         "log(gamma((N+1)/2) / (gamma(N/2)*sqrt(N*pi)*s)) - (N+1)/2*log(1 + ((x-m)/s)^2/N)",
-        R, {"N": P, "m": R, "s": P}, [3, 10, 2], stats.t,
+        R,
+        {"N": P, "m": R, "s": P},
+        [3, 10, 2],
+        stats.t,
     ),
-    "inverse Gaussian": ("log(lambda/(2*pi*x^3))/2 - lambda*(x-mu)^2/(2*mu^2*x)", P, {"mu": P, "lambda": P}, [2, 5], lambda m, s: stats.invgauss(m / s, 0, s)),
-    "inverse gamma": ("a*log(b) - lgamma(a) - (a+1)*log(x) - b/x", P, {"a": P, "b": P}, [3, 20], lambda a, b: stats.invgamma(a, 0, b)),
-    "log-logistic": ("log(c/s) + (c-1)*log(x/s) - 2*log(1 + (x/s)^c)", P, {"c": P, "s": P}, [3, 1e4], lambda c, s: stats.fisk(c, 0, s)),
-    "Lomax": ("log(a/s) - (a+1)*log(1 + x/s)", P, {"a": P, "s": P}, [1.5, 2], lambda a, s: stats.lomax(a, 0, s)),
+    "inverse Gaussian": (
+        "log(lambda/(2*pi*x^3))/2 - lambda*(x-mu)^2/(2*mu^2*x)",
+        P,
+        {"mu": P, "lambda": P},
+        [2, 5],
+        lambda m, s: stats.invgauss(m / s, 0, s),
+    ),
+    "inverse gamma": (
+        "a*log(b) - lgamma(a) - (a+1)*log(x) - b/x",
+        P,
+        {"a": P, "b": P},
+        [3, 20],
+        lambda a, b: stats.invgamma(a, 0, b),
+    ),
+    "log-logistic": (
+        "log(c/s) + (c-1)*log(x/s) - 2*log(1 + (x/s)^c)",
+        P,
+        {"c": P, "s": P},
+        [3, 1e4],
+        lambda c, s: stats.fisk(c, 0, s),
+    ),
+    "Lomax": (
+        "log(a/s) - (a+1)*log(1 + x/s)",
+        P,
+        {"a": P, "s": P},
+        [1.5, 2],
+        lambda a, s: stats.lomax(a, 0, s),
+    ),
     "power": ("log(θ) + (θ-1)*log(x)", (0, 1), {"θ": P}, [0.4], stats.powerlaw),
     "von Mises": ("k*cos(x) - log(2*pi*i0(k))", (-pi, pi), {"k": P}, [2], stats.vonmises),
-    "Lévy": ("log(gamma/(2*pi))/2 - gamma/(2*x) - 1.5*log(x)", P, {"gamma": P}, [3], lambda c: stats.levy(0, c)),
-    "chi-squared": ("(k/2-1)*log(x) - x/2 - k/2*log(2) - log(gamma(k/2))", P, {"k": P}, [5], stats.chi2),
-}  # fmt: skip
+    "Lévy": (
+        "log(gamma/(2*pi))/2 - gamma/(2*x) - 1.5*log(x)",
+        P,
+        {"gamma": P},
+        [3],
+        lambda c: stats.levy(0, c),
+    ),
+    "chi-squared": (
+        "(k/2-1)*log(x) - x/2 - k/2*log(2) - log(gamma(k/2))",
+        P,
+        {"k": P},
+        [5],
+        stats.chi2,
+    ),
+}
 DISCRETE = {
-    "logarithmic": ("x*log(p) - log(x) - log(-log(1-p))", (1, inf), {"p": (0, 1)}, [0.8], stats.logser),
+    "logarithmic": (
+        "x*log(p) - log(x) - log(-log(1-p))",
+        (1, inf),
+        {"p": (0, 1)},
+        [0.8],
+        stats.logser,
+    ),
     "Yule-Simon": ("log(a*beta(x, a+1))", (1, inf), {"a": P}, [3], stats.yulesimon),
-    "beta-binomial": ("log(choose(12, x) * B(x+a, 12-x+b) / B(a, b))", (0, 12), {"a": P, "b": P}, [2, 3], lambda a, b: stats.betabinom(12, a, b)),
+    "beta-binomial": (
+        "log(choose(12, x) * B(x+a, 12-x+b) / B(a, b))",
+        (0, 12),
+        {"a": P, "b": P},
+        [2, 3],
+        lambda a, b: stats.betabinom(12, a, b),
+    ),
     "discrete Laplace": ("log(tanh(a/2)) - a*|x|", R, {"a": P}, [0.6], stats.dlaplace),
-}  # fmt: skip
+}
 CASES = CONTINUOUS | DISCRETE
 
 
@@ -194,7 +281,8 @@ def test_pareto_with_an_unknown_minimum():
     [
         "log(pi*(x == 0) + (1 - pi)*exp(-mean)*mean^x/x!)",
         "log(pi + (1-pi)*exp(-mean)) if x == 0 else log(1-pi) + x*log(mean) - mean - lgamma(x+1)",
-        "Piecewise((log(pi + (1-pi)*exp(-mean)), Eq(x, 0)), (log((1-pi)*e^(-mean)*mean^x/x!), True))",
+        "Piecewise((log(pi + (1-pi)*exp(-mean)), Eq(x, 0)), (log((1-pi)*e^(-mean)*mean^x/x!), "
+        "True))",
         "log(pi*0^x + (1 - pi)*exp(-mean)*mean^x/factorial(x))",
         zero_inflated,
     ],

@@ -1,0 +1,1 @@
+"""Timings beside other tools. Each figure is a ratio from one run."""
