@@ -63,7 +63,8 @@ class DataForm:
     """A data set, an upload or the data passed in; then the columns to use, if it is a table."""
 
     def __init__(self, data: Any) -> None:
-        self.given, self._upload = data, ()
+        self.given = data
+        self._upload: Any = ()
         self.controls = {
             "data": choice("data", [GIVEN] * (data is not None) + datasets.names()),
             "upload": widgets.FileUpload(description="Upload a file", layout={"width": "12em"}),
@@ -91,8 +92,9 @@ class DataForm:
         A model whose observations are `in_rows` takes the whole table.
         """
         source = self.controls["data"].value
+        code: list[str] = []
         if source == GIVEN:
-            table, code = self.given, []
+            table = self.given
         elif source == UPLOADED:
             table, code = self._read_upload(*self._upload)
         else:

@@ -26,7 +26,7 @@ class CurveByHand(Explorer):
     alt = (
         "A regression curve over counts, beside contours of the log likelihood with a dot on them."
     )
-    formats = {"log likelihood": ",.2f", "maximum": ",.2f", "residuals’ sum": ",.2f"}
+    formats = {"log likelihood": ",.2f", "maximum": ",.2f", "sum of residuals": ",.2f"}
 
     def __init__(
         self, model: Regression | None = None, data: Any = None, parameter: str | None = None
@@ -94,7 +94,7 @@ class CurveByHand(Explorer):
         self.gaps.set(self.x, self.y, self.x, means)
         self.dot.set(values["slope"], values["height"])
         numbers = {"intercept": theta["intercept"], "log likelihood": height}
-        numbers |= {"maximum": self.fit.loglik, "residuals’ sum": (self.y - means).sum()}
+        numbers |= {"maximum": self.fit.loglik, "sum of residuals": (self.y - means).sum()}
         return numbers, (
             f"This curve is {self.fit.loglik - height:,.2f} below the maximum. It expects a total "
             f"count of {means.sum():,.1f}, and the data have {self.y.sum():,.0f}."
@@ -142,7 +142,8 @@ class Censoring(Explorer):
         left, middle, right = self.figure.subplots(1, 3)
         shown = self.x[: self.LINES]
         first, last = run.model.quantile([0.001, 0.985], run.truth)
-        self.start, self.rows = first - 0.02 * (last - first), np.arange(len(shown))
+        self.start = max(first - 0.02 * (last - first), run.model.support.fixed.low)
+        self.rows = np.arange(len(shown))
         left.hlines(
             self.rows, self.start, shown, style.DATA, linewidth=1, alpha=0.4, label="unseen"
         )
@@ -183,5 +184,5 @@ class Censoring(Explorer):
             return numbers, "Cut here, the data cannot tell the parameters apart."
         return numbers, (
             f"In large samples, censoring {share:.0%} multiplies the standard error by "
-            f"{kept**-0.5:.2f}: {self.n} subjects tell as much as {self.n * kept:.0f} seen to the end."
+            f"{kept**-0.5:.2f}: {self.n} subjects are worth {self.n * kept:.0f} uncensored ones."
         )

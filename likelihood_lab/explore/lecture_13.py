@@ -11,6 +11,7 @@ from likelihood_lab.explore.artists import Curve, Histogram, Points
 from likelihood_lab.explore.controls import integer_slider, size_slider, slider
 from likelihood_lab.explore.experiment import Truth, losses
 from likelihood_lab.explore.frame import Explorer, Reading, Values
+from likelihood_lab.explore.readout import written
 from likelihood_lab.inference import Fit, Study, fit
 from likelihood_lab.inference.misspecified import limiting_coverage
 from likelihood_lab.models import Cauchy, Model, NegativeBinomial, Normal, Poisson
@@ -51,7 +52,8 @@ class WrongCoverage(Explorer):
         seed: int = 1,
     ) -> None:
         self.model, self.source = model or Poisson(), source or overdispersed()
-        self.truth: Any = truth or ({} if source else {"mean": 4, "dispersion": (1.05, 6)})
+        default = {} if source else {"mean": 4, "dispersion": (1.05, 5.8)}
+        self.truth: dict[str, Any] = dict(truth or default)
         pairs = [name for name, value in self.truth.items() if np.shape(value) == (2,)]
         if len(pairs) != 1:
             raise ModelError("In truth, give exactly one parameter as a pair (low, high).")
@@ -63,7 +65,7 @@ class WrongCoverage(Explorer):
             for stop in self.stops
         ]
         controls = {
-            "departure": slider(self.varied, low, high, self.stops[3].item()),
+            "departure": slider(self.varied, low, high, low + (high - low) / 5),
             "n": size_slider("sample size n", 5, max(n, 500), n),
         }
         super().__init__(controls, seed)
@@ -154,7 +156,7 @@ class Outlier(Explorer):
             raise ModelError("This explorer needs at least three observations, each one number.")
         distances = abs(x - np.median(x))
         self.rest, start = np.delete(x, distances.argmax()), x[distances.argmax()]
-        low, high = np.median(x) + np.array([-1.5, 1.5]) * (distances.max() or 1)
+        low, high = np.median(x) + np.array([-1.2, 1.2]) * (distances.max() or 1)
         for allowed in (m.support.given(m.known) for m in self.models):
             low = max(low, allowed.low if allowed.closed_low else (allowed.low + x.min()) / 2)
             high = min(high, allowed.high if allowed.closed_high else (allowed.high + x.max()) / 2)
@@ -203,5 +205,7 @@ class Outlier(Explorer):
             numbers["its standard error" if i == 0 else "rival’s standard error"] = each.se()[
                 self.names[i]
             ]
-        estimates = " and ".join(f"the {label} is {numbers[label]:.4g}" for label in self.labels)
-        return numbers, f"With one of the {fits[0].n:,} values at {value:.4g}, {estimates}."
+        estimates = " and ".join(
+            f"the {label} is {written(numbers[label])}" for label in self.labels
+        )
+        return numbers, f"With one of the {fits[0].n:,} values at {written(value)}, {estimates}."

@@ -43,7 +43,7 @@ class Workbench(Explorer):
     """Choose or type a model, choose or upload data, and get the whole analysis.
 
     `model` and `data` fill in the form; `data` may be a table. `fit` is the fit on show, or None,
-    and `code` is Python that repeats it. An upload is copied to the folder `uploads`, for that code.
+    and `code` is Python that repeats it. An upload is copied to the folder `uploads` for it.
     """
 
     alt = "A form for a model and data, above the density over the data and the log likelihood."

@@ -1,0 +1,186 @@
+"""The workbench: its numbers, its errors, and the Python that it shows."""
+
+import datetime
+import io
+from math import inf
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+from sweeping import sweep
+
+import likelihood_lab as ll
+
+HOURS = ll.datasets.load("air_conditioning")["hours"]
+AWKWARD = '<img src=a> it\'s "$\\nope{$" \\ θ\n#2'
+
+
+@pytest.fixture(autouse=True)
+def elsewhere(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def answer(bench, **answers):
+    for name, value in answers.items():
+        bench.controls[name].value = value
+    return bench
+
+
+def upload(bench, name, content):
+    file = {"name": name, "type": "", "size": len(content), "content": memoryview(content)}
+    return answer(bench, upload=[file | {"last_modified": datetime.datetime(2020, 1, 1)}])
+
+
+def page(bench):
+    parts = (bench.tables, bench.derivation, bench.python, bench._panel.explanation)
+    return "".join(part.value for part in (*parts, bench._panel.readout))
+
+
+def assert_code_repeats(bench):
+    assert bench.problem is None
+    names = {}
+    exec(bench.code, names)
+    assert names["fit"].estimate == bench.fit.estimate
+    assert repr(names["fit"]) == repr(bench.fit)
+
+
+def test_workbench():
+    references = {
+        "Type a formula": lambda x, mu, sigma: stats.lognorm.logpdf(x, sigma, scale=np.exp(mu)),
+        "Gamma": lambda x, shape, rate: stats.gamma.logpdf(x, shape, scale=1 / rate),
+        "Poisson": lambda x, mean: stats.poisson.logpmf(x, mean),
+    }
+
+    def check(explorer, values):
+        x = ll.datasets.load(values["data"])[values["column"]]
+        theta = {name: values[f"value of {name}"] for name in explorer.fit.estimate}
+        expected = references[values["family"]](x, **theta).sum()
+        assert explorer.readout["log likelihood"] == pytest.approx(expected)
+
+    def explained(values):
+        return values["discrete"] or values["data"] == "newcomb_light"
+
+    tries = {"family": list(references), "data": ["nile_flow", "newcomb_light"]}
+    sweep(ll.explore.workbench(), check, explained, tries | {"complete": []})
+
+
+@pytest.mark.parametrize(
+    "answers",
+    [
+        {},
+        {"formula": "log(lambda) − lambda·x", "parameters": "lambda in (0, ∞)"},
+        {
+            "formula": "-|x - data|/θ - log(2*θ)",
+            "parameters": "data, θ: (0, inf)",
+            "support": "(-inf, inf)",
+        },
+        {
+            "formula": "log(a) + a*log(m) - (a+1)*log(x)",
+            "parameters": "a (0,inf) m (0,inf)",
+            "support": "[m, inf)",
+        },
+        {"known": "sigma = 1.5"},
+        {
+            "data": "horse_kicks",
+            "formula": "x*log(m) - m - log(x!)",
+            "parameters": "m [0, inf)",
+            "discrete": True,
+        },
+        {
+            "family": "Binomial",
+            "known": "trials=12",
+            "data": "saxony_families",
+            "counts": "families",
+        },
+        {"family": "Weibull", "data": "leukaemia_remission", "censored": ("relapsed", 0)},
+    ],
+)
+def test_the_python_repeats_the_analysis(answers):
+    bench = answer(ll.explore.workbench(), **answers)
+    assert_code_repeats(bench)
+    if "censored" in answers:
+        assert "42 observations, 12 censored" in page(bench)
+    if "counts" in answers:
+        assert bench.fit.n == 6115
+
+
+@pytest.mark.parametrize(
+    ("model", "data"),
+    [
+        (None, -HOURS * 1e-7),
+        (ll.Gamma(rate=1 / 3), HOURS.tolist()),
+        (ll.Model.from_formula("-log(2*b)", (0, "2*b"), {"b": (0, inf)}), HOURS),
+        (ll.Exponential(), pd.DataFrame({7: HOURS, AWKWARD: HOURS})),
+    ],
+)
+def test_what_is_passed_in_fills_the_form(model, data):
+    bench = ll.explore.workbench(model, data)
+    column = data[7] if isinstance(data, pd.DataFrame) else data
+    assert bench.fit.estimate == ll.fit(model or ll.Normal(), column).estimate
+    assert_code_repeats(bench)
+
+
+def test_models_that_cannot_be_typed():
+    function = ll.Model.from_function(lambda x, r: np.log(r) - r * x, (0, inf), {"r": (0, inf)})
+    bench = ll.explore.workbench(function, HOURS)
+    assert bench.readout["MLE of r"] == pytest.approx(1 / HOURS.mean())
+    assert "no formula to differentiate" in page(bench)
+    bench = ll.explore.workbench(ll.Multinomial(categories=3), [1, 3, 4])
+    assert bench.fit.estimate == {"p1": 0.125, "p2": 0.375}
+
+
+@pytest.mark.parametrize("name", ["it's mine.csv", "../up.xlsx"])
+def test_an_upload_with_an_awkward_column(name):
+    table, file = pd.DataFrame({"id": range(1, 25), AWKWARD: HOURS}), io.BytesIO()
+    (table.to_csv if name.endswith("csv") else table.to_excel)(file, index=False)
+    bench = upload(ll.explore.workbench(ll.Exponential()), name, file.getvalue())
+    answer(bench, column=bench.controls["column"].options[1][1])
+    assert bench.fit.estimate["rate"] == pytest.approx(1 / HOURS.mean())
+    assert "<img" not in page(bench) and "&lt;img" in page(bench)
+    assert [path.name for path in Path("uploads").iterdir()] == [Path(name).name]
+    assert_code_repeats(bench)
+
+
+def test_a_second_upload_of_one_name_overwrites_nothing():
+    bench = upload(ll.explore.workbench(ll.Poisson()), "a.csv", b"n\n1\n2\n")
+    upload(bench, "a.csv", b"n\n5\n6\n")
+    assert Path("uploads/a.csv").read_bytes() == b"n\n1\n2\n"
+    assert bench.fit.estimate == {"mean": 5.5}
+    assert_code_repeats(bench)
+
+
+def test_a_doubtful_file_and_empty_cells_can_be_settled_in_the_form():
+    bench = upload(ll.explore.workbench(ll.Exponential()), "a.csv", b"t;u\n1,500;1\n2,500;2\n;3\n")
+    assert "decimal" in bench.problem
+    assert "not a reading option" in answer(bench, reading="decimal=5").problem
+    assert "missing" in answer(bench, reading='decimal=","').problem
+    assert answer(bench, complete=True).fit.estimate == {"rate": 0.5}
+    assert_code_repeats(bench)
+
+
+@pytest.mark.parametrize(
+    ("box", "text", "words"),
+    [
+        ("formula", "log(sgima) - x", "undeclared symbol 'sgima'"),
+        ("formula", "<img src=a>", "cannot be read"),
+        ("formula", "", "A formula is text"),
+        ("parameters", "mu, sigma > 0", "cannot be read"),
+        ("parameters", "mu, mu", "twice"),
+        ("parameters", "", "List the parameters"),
+        ("support", "positive", "The support must be"),
+        ("known", "sigma=print(1)", "must be a number"),
+        ("known", "mu=1, sigma=1", "known"),
+        ("family", "Binomial", "trials"),
+        ("data", "newcomb_light", "outside the support"),
+    ],
+)
+def test_a_mistake_is_explained_and_can_be_undone(box, text, words):
+    bench = ll.explore.workbench()
+    before, readout = bench.controls[box].value, bench.readout
+    answer(bench, **{box: text})
+    assert words in bench.problem and "<img" not in page(bench)
+    assert (bench.fit, bench.code, bench.tables.value) == (None, "", "")
+    assert bench.diagnostics.layout.display == "none"
+    assert answer(bench, **{box: before}).readout == readout
