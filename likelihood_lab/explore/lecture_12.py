@@ -160,7 +160,7 @@ class Censoring(Explorer):
         middle.set(xlim=self.grid[[0, -1]], ylim=(-5, 0.3), ylabel=r"$l - l_{\max}$")
         middle.set(xlabel=parameter_label(run.model, run.name))
         middle.locator_params(axis="x", nbins=4)
-        self.curve = Curve(middle, style.LIKELIHOOD, "censored")
+        self.curve = Curve(middle, style.LIKELIHOOD, "cut short")
 
         right.plot(self.shares, self.kept, color=style.TRUTH, linewidth=1.4)
         right.set(xlim=(0, 1), ylim=(0, 1.03), xlabel="share censored", ylabel="information kept")

@@ -88,6 +88,7 @@ class ModelForm:
         if model is not None:
             require_model(model)
             self._fill_in(model)
+        self._family, self._known = self.controls["family"].value, dict[str, str]()
 
     def _fill_in(self, model: Model) -> None:
         answers: dict[str, Any] = {"known": ", ".join(f"{n}={v!r}" for n, v in model.known.items())}
@@ -104,9 +105,11 @@ class ModelForm:
             self.controls[name].value = value
 
     def arrange(self) -> None:
-        """Show only the boxes that the chosen kind of model needs."""
-        family = self.controls["family"].value
-        reveal(self.controls["known"], family != GIVEN)
+        """Show the boxes that the chosen model needs. Each has its own known values."""
+        family, known = self.controls["family"].value, self.controls["known"]
+        self._known[self._family] = known.value
+        self._family, known.value = family, self._known.get(family, "")
+        reveal(known, family != GIVEN)
         for name in ("formula", "parameters", "support", "discrete"):
             reveal(self.controls[name], family == FORMULA)
 

@@ -8,8 +8,8 @@ from likelihood_lab.models import Model
 
 
 def plain(text: object) -> str:
-    """A user's text, kept from being read as mathtext."""
-    return str(text).replace("$", r"\$")
+    """A user's text, on one line, and kept from being read as mathtext."""
+    return " ".join(str(text).split()).replace("$", r"\$")
 
 
 def parameter_label(model: Model, name: str) -> str:
@@ -21,5 +21,5 @@ def parameter_label(model: Model, name: str) -> str:
 def explain(ax: Axes, reason: object) -> None:
     """Fill a panel with the reason why it has no picture."""
     ax.set_axis_off()
-    words = plain(textwrap.fill(str(reason), 34))
+    words = textwrap.fill(plain(reason), 34, break_long_words=False)
     ax.text(0, 0.5, words, fontsize=8, va="center", transform=ax.transAxes, in_layout=False)

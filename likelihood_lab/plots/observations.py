@@ -17,6 +17,7 @@ from likelihood_lab.plots.labels import plain
 from likelihood_lab.plots.panels import finish
 
 MAX_BARS = 60
+MAX_LABEL = 32  # characters
 _BARS: dict = {"color": style.DATA, "alpha": 0.55, "label": "data"}
 _DOTS: dict = {"color": style.DATA, "alpha": 0.7, "linewidths": 0, "label": "data"}
 _FITTED = style.line(style.LIKELIHOOD, label="fitted model")
@@ -28,7 +29,8 @@ def data_against_fit(fit: Fit, ax: Axes | None = None, label: str = "x") -> Axes
     That is a histogram, bars for counts, Kaplan–Meier for censored data, a regression's mean, or
     a multivariate normal's first two coordinates with ellipses that hold 50% and 95%.
     """
-    model, batch, name = fit.model, fit.likelihood.objective.batch, plain(label)
+    model, batch = fit.model, fit.likelihood.objective.batch
+    name = plain(label if len(label) <= MAX_LABEL else label[:MAX_LABEL] + "…")
     model.require_normalised()
     panel = new_axes(ax, "The data, with the fitted model drawn over them.")
     if isinstance(model, Regression):
@@ -50,6 +52,7 @@ def qq(fit: Fit, ax: Axes | None = None) -> Axes:
     panel = new_axes(ax, "A Q-Q plot: observed quantiles against those of the fitted model.")
     panel.scatter(expected, observed, s=16, **_DOTS)
     panel.axline((expected[0], expected[0]), slope=1, **_FITTED)
+    panel.update_datalim([(expected[-1], expected[-1])])
     if isinstance(fit.model, Regression):
         panel.set(xlabel="normal quantile", ylabel="quantile residual")
     elif isinstance(fit.model, MultivariateNormal):

@@ -122,6 +122,12 @@ def test_what_is_passed_in_fills_the_form(model, data):
     assert_code_repeats(bench)
 
 
+def test_each_family_keeps_its_own_known_values():
+    bench = answer(ll.explore.workbench(ll.Gamma(shape=2)), family="Exponential")
+    assert bench.fit.model.known == {}
+    assert answer(bench, family="Gamma").fit.model.known == {"shape": 2}
+
+
 def test_models_that_cannot_be_typed():
     function = ll.Model.from_function(lambda x, r: np.log(r) - r * x, (0, inf), {"r": (0, inf)})
     bench = ll.explore.workbench(function, HOURS)
