@@ -107,7 +107,6 @@ class Curvature(Explorer):
     """
 
     alt = "A log likelihood with the parabola that fits its peak, and a histogram of estimates."
-    formats = {"Jₙ": "#.3g", "Iₙ": "#.3g", "1/√Jₙ": "#.3g", "sd of estimates": "#.3g"}
 
     def __init__(
         self,
@@ -158,8 +157,8 @@ class Curvature(Explorer):
             "sd of estimates": spread,
         }
         said = (
-            f"From its curvature alone, this sample puts the spread of the estimates at {se:#.3g}."
+            f"From its curvature alone, this sample puts the spread of the estimates at {se:.3g}."
         )
         if np.isnan(se):
             said = "This sample's maximum is on the boundary, where curvature gives no error."
-        return numbers, f"{said} Across the samples it is {spread:#.3g}.{losses(estimates)}"
+        return numbers, f"{said} Across the samples it is {spread:.3g}.{losses(estimates)}"

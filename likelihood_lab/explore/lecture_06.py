@@ -34,7 +34,7 @@ class ThreeTests(Explorer):
     """
 
     alt = "A log likelihood with a run, a slope and a drop marked, and three statistics as curves."
-    formats = {f"{label}: χ², P": "#.3g" for label in METHODS}
+    formats = {f"{label}: χ², P": ".3g" for label in METHODS}
 
     def __init__(
         self,

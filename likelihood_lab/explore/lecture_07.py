@@ -215,6 +215,6 @@ class Hodges(Explorer):
             "worst at ±": abs(self.grid[risks.argmax()]),
         }
         return numbers, (
-            f"At this θ, Hodges' mean squared error is {risk:.2f} times the MLE's. "
+            f"At this θ, Hodges' mean squared error is {risk:.2g} times the MLE's. "
             f"At its worst it is {risks.max():.1f} times."
         )
