@@ -21,8 +21,8 @@ notebooks: .venv/installed-test
 	$(BIN)/python tools/refresh_notebooks.py
 
 docs: .venv/installed-docs
-	$(BIN)/sphinx-build -W --keep-going -b html docs build/html
-	$(BIN)/sphinx-build -W --keep-going -b doctest docs build/doctest
+	$(BIN)/sphinx-build -W --keep-going --fresh-env -c docs -d build/doctrees . build/html
+	$(BIN)/python docs/run_examples.py
 
 bench: .venv/installed-bench
 	$(BIN)/python -m benchmarks $(ARGS)

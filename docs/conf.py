@@ -1,0 +1,72 @@
+"""The static site. Its source folder is the repository, so links work here as they do in git."""
+
+import inspect
+import re
+import shutil
+from importlib.metadata import version
+from importlib.resources import files
+from pathlib import Path
+
+from sphinx.util.docutils import SphinxDirective
+
+import likelihood_lab as ll
+
+project = html_title = "likelihood_lab"
+release = version(project)
+
+root_doc = "docs/index"
+include_patterns = ["README.md", "CHANGELOG.md", "docs/*.md", "notebooks/*.ipynb"]
+exclude_patterns = [".*", "build"]
+extensions = ["myst_nb", "sphinx.ext.autodoc"]
+
+nb_execution_mode = "off"
+nb_mime_priority_overrides = [("*", "application/vnd.jupyter.widget-view+json", None)]
+myst_enable_extensions = ["dollarmath"]
+myst_dmath_double_inline = True  # As in JupyterLab, $$ needs no empty line before it.
+myst_heading_anchors = 3
+
+default_role = "code"
+autodoc_member_order = "bysource"
+autodoc_typehints = "none"
+add_module_names = False
+toc_object_entries = False
+
+html_theme = "furo"
+html_show_copyright = html_copy_source = False
+html_static_path = ["site/style.css"]
+html_css_files = ["style.css"]
+html_extra_path = ["site/index.html"]
+
+mathjax_path = "mathjax/MathJax.js?config=TeX-AMS-MML_HTMLorMML-full"
+mathjax2_config = {"messageStyle": "none", "HTML-CSS": {"availableFonts": [], "imageFont": None}}
+myst_update_mathjax = False
+
+
+class Explorers(SphinxDirective):
+    """Each entry of `EXPLORERS`, with its arguments, its docstring and its lecture."""
+
+    def run(self):
+        lines = []
+        for name, home in ll.explore.EXPLORERS.items():
+            explorer = getattr(ll.explore, name)
+            arguments = inspect.signature(explorer).parameters.values()
+            signature = inspect.Signature([a.replace(annotation=a.empty) for a in arguments])
+            number = re.search(r"\d+", home).group()
+            (lecture,) = [d for d in self.env.found_docs if d.startswith(f"notebooks/{number}_")]
+            lines += [
+                f"```{{py:function}} explore.{name}{signature}",
+                inspect.getdoc(explorer),
+                f"\nLecture: {{doc}}`/{lecture}`.\n```\n",
+            ]
+        return self.parse_text_to_nodes("\n".join(lines))
+
+
+def copy_mathjax(app, error):
+    """The site carries its own MathJax, so it needs no network to be read."""
+    source = files("jupyter_server_mathjax") / "static"
+    shutil.copytree(source, Path(app.outdir, "_static", "mathjax"), dirs_exist_ok=True)
+
+
+def setup(app):
+    app.add_directive("explorers", Explorers)
+    app.connect("build-finished", copy_mathjax)
