@@ -102,7 +102,7 @@ def jupyterhub(students):
             wait_until(is_up, "the hub")
             yield hub
         except Exception as error:
-            error.add_note("The hub's log ends:\n" + (folder / "log").read_text()[-5000:])
+            error.add_note("The hub's log ends:\n" + (folder / "log").read_text()[-2500:])
             raise
         finally:
             process.terminate()
