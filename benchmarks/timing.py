@@ -25,9 +25,13 @@ def row(*cells):
     print(f"| {' | '.join(map(str, cells))} |", flush=True)
 
 
+def met(passed):
+    return "met" if passed else "**missed**"
+
+
 def verdict(ratio, target):
     return (
         f"{ratio:,.1f}×" if ratio >= 1 else f"{ratio:.2f}×",
         f"{target}×",
-        "met" if ratio >= target else "**missed**",
+        met(ratio >= target),
     )

@@ -3,8 +3,7 @@
 import inspect
 import re
 import shutil
-from importlib.metadata import version
-from importlib.resources import files
+from importlib import metadata, resources
 from pathlib import Path
 
 from sphinx.util.docutils import SphinxDirective
@@ -12,7 +11,7 @@ from sphinx.util.docutils import SphinxDirective
 import likelihood_lab as ll
 
 project = html_title = "likelihood_lab"
-release = version(project)
+release = metadata.version(project)
 
 root_doc = "docs/index"
 include_patterns = ["README.md", "CHANGELOG.md", "docs/*.md", "notebooks/*.ipynb"]
@@ -63,7 +62,7 @@ class Explorers(SphinxDirective):
 
 def copy_mathjax(app, error):
     """The site carries its own MathJax, so it needs no network to be read."""
-    source = files("jupyter_server_mathjax") / "static"
+    source = resources.files("jupyter_server_mathjax") / "static"
     shutil.copytree(source, Path(app.outdir, "_static", "mathjax"), dirs_exist_ok=True)
 
 
