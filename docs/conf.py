@@ -37,7 +37,16 @@ html_css_files = ["style.css"]
 html_extra_path = ["site/index.html"]
 
 mathjax_path = "mathjax/MathJax.js?config=TeX-AMS-MML_HTMLorMML-full"
-mathjax2_config = {"messageStyle": "none", "HTML-CSS": {"availableFonts": [], "imageFont": None}}
+mathjax2_config = {
+    "messageStyle": "none",
+    "HTML-CSS": {  # STIX-Web is the one font that this copy of MathJax holds.
+        "availableFonts": [],
+        "preferredFont": None,
+        "imageFont": None,
+        "webFont": "STIX-Web",
+        "linebreaks": {"automatic": True},
+    },
+}
 myst_update_mathjax = False
 
 
@@ -60,6 +69,12 @@ class Explorers(SphinxDirective):
         return self.parse_text_to_nodes("\n".join(lines))
 
 
+def keep_symbols(app, what, name, value, options, lines):
+    """Docstrings are plain text with `code`: a star or a bar in them is never markup."""
+    for index, line in enumerate(lines):
+        lines[index] = re.sub(r"(`[^`]*`)|[*|]", lambda found: found[1] or "\\" + found[0], line)
+
+
 def copy_mathjax(app, error):
     """The site carries its own MathJax, so it needs no network to be read."""
     source = resources.files("jupyter_server_mathjax") / "static"
@@ -68,4 +83,5 @@ def copy_mathjax(app, error):
 
 def setup(app):
     app.add_directive("explorers", Explorers)
+    app.connect("autodoc-process-docstring", keep_symbols)
     app.connect("build-finished", copy_mathjax)
