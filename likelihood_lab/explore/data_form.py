@@ -16,7 +16,7 @@ from likelihood_lab.explore.model_form import read_settings, reveal, text_box
 from likelihood_lab.models.data import as_numbers
 
 GIVEN, UPLOADED = "The data passed in", "The uploaded file"
-FOLDER = Path("uploads")
+FOLDER = Path(".uploads")  # Hidden, so that publishing or packaging the course leaves it out.
 MAX_LISTED = 2000  # Data that were passed in are written out in the Python, up to this many.
 READING = {
     "separator": str,
@@ -31,7 +31,9 @@ READING = {
 def keep_upload(name: str, content: bytes) -> Path:
     """Put an upload where Python can read it again. No file is ever overwritten."""
     wanted = FOLDER / Path(name).name
-    FOLDER.mkdir(exist_ok=True)
+    if not FOLDER.exists():
+        FOLDER.mkdir()
+        (FOLDER / ".gitignore").write_text("*\n", encoding="utf-8")
     numbered = (wanted.with_stem(f"{wanted.stem}-{number}") for number in itertools.count(2))
     for path in itertools.chain([wanted], numbered):
         if not path.exists():

@@ -8,7 +8,7 @@ import numpy as np
 
 from likelihood_lab.errors import ModelError, NoMaximumError
 from likelihood_lab.explore.artists import Curve, Histogram, Points
-from likelihood_lab.explore.controls import integer_slider, size_slider, slider
+from likelihood_lab.explore.controls import integer_slider, size_slider, slider, slider_step
 from likelihood_lab.explore.experiment import Truth, losses
 from likelihood_lab.explore.frame import Explorer, Reading, Values
 from likelihood_lab.explore.readout import written
@@ -52,7 +52,7 @@ class WrongCoverage(Explorer):
         seed: int = 1,
     ) -> None:
         self.model, self.source = model or Poisson(), source or overdispersed()
-        default = {} if source else {"mean": 4, "dispersion": (1.05, 5.8)}
+        default = {} if source else {"mean": 4, "dispersion": (1.04, 6)}
         self.truth: dict[str, Any] = dict(truth or default)
         pairs = [name for name, value in self.truth.items() if np.shape(value) == (2,)]
         if len(pairs) != 1:
@@ -64,8 +64,10 @@ class WrongCoverage(Explorer):
             limiting_coverage(self.model, self.source, self._at(stop), self.name)
             for stop in self.stops
         ]
+        step = slider_step(high - low)
+        start = low + step * ((high - low) / 5 // step)
         controls = {
-            "departure": slider(self.varied, low, high, low + (high - low) / 5),
+            "departure": slider(self.varied, low, high, start),
             "n": size_slider("sample size n", 5, max(n, 500), n),
         }
         super().__init__(controls, seed)
@@ -164,8 +166,8 @@ class Outlier(Explorer):
         if self.discrete:
             control = integer_slider("the moved value", math.ceil(low), int(high), int(start))
         else:
-            step = slider("", low, high, start).step
-            low, high = min(start, math.ceil(low / step) * step), max(start, high // step * step)
+            step = slider_step(high - low)  # One of the stops must be the value observed.
+            low, high = start - (start - low) // step * step, start + (high - start) // step * step
             control = slider("the moved value", low, high, start, step)
         super().__init__({"value": control})
 

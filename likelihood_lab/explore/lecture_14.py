@@ -21,6 +21,7 @@ from likelihood_lab.plots.figures import SHARP, Figure
 from likelihood_lab.plots.panels import grid_shape
 
 SLIDER = "value of "  # Before a parameter's name in `controls`, where any name could be taken.
+NEW_ROW = "auto / 1"
 METHODS = {"wald": "95% Wald interval", "score": "95% score interval"}
 
 
@@ -43,7 +44,7 @@ class Workbench(Explorer):
     """Choose or type a model, choose or upload data, and get the whole analysis.
 
     `model` and `data` fill in the form; `data` may be a table. `fit` is the fit on show, or None,
-    and `code` is Python that repeats it. An upload is copied to the folder `uploads` for it.
+    and `code` is Python that repeats it. An upload is copied to `.uploads` for it.
     """
 
     alt = "A form for a model and data, above the density over the data and the log likelihood."
@@ -55,7 +56,7 @@ class Workbench(Explorer):
             model = Normal()  # It allows any numbers.
         self.model_form, self.data_form = ModelForm(model), DataForm(data)
         controls = self.model_form.controls | self.data_form.controls
-        controls["data"].layout.grid_column = "1"  # The data's questions start a new row.
+        controls["data"].layout.grid_area = NEW_ROW
         self.rebuild_on = tuple(controls)
         self.fit: Fit | None = None
         self.code = ""
@@ -82,7 +83,7 @@ class Workbench(Explorer):
         self.sliding.figure, self.fit = self.figure, self.sliding.fit
         self.sliding.setup(self.sliding._values())
         self.controls |= {SLIDER + name: each for name, each in self.sliding.controls.items()}
-        self.controls[SLIDER + model.parameters[0]].layout.grid_column = "1"
+        self.controls[SLIDER + model.parameters[0]].layout.grid_area = NEW_ROW
         self._show_diagnostics(self.fit, label)
         passed = ", ".join(name if name == "data" else f"{name}={name}" for name in arguments)
         lines = ["import likelihood_lab as ll", "", *model_code, *data_code]

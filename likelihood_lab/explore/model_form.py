@@ -84,7 +84,7 @@ class ModelForm:
             "support": text_box("support of x", "(0, inf)", "like (0, inf), or [0, 1]"),
             "discrete": switch("x is a count"),
         }
-        self.controls["formula"].layout.grid_column = "1 / -1"
+        self.controls["formula"].layout.grid_area = "auto / 1 / auto / -1"  # the whole row
         if model is not None:
             require_model(model)
             self._fill_in(model)

@@ -12,6 +12,7 @@ from scipy import stats
 from sweeping import sweep
 
 import likelihood_lab as ll
+from likelihood_lab.classroom.course import files_in
 
 HOURS = ll.datasets.load("air_conditioning")["hours"]
 AWKWARD = '<img src=a> it\'s "$\\nope{$" \\ θ\n#2'
@@ -145,14 +146,14 @@ def test_an_upload_with_an_awkward_column(name):
     answer(bench, column=bench.controls["column"].options[1][1])
     assert bench.fit.estimate["rate"] == pytest.approx(1 / HOURS.mean())
     assert "<img" not in page(bench) and "&lt;img" in page(bench)
-    assert [path.name for path in Path("uploads").iterdir()] == [Path(name).name]
+    assert Path(".uploads", Path(name).name).exists() and not files_in(Path())  # never published
     assert_code_repeats(bench)
 
 
 def test_a_second_upload_of_one_name_overwrites_nothing():
     bench = upload(ll.explore.workbench(ll.Poisson()), "a.csv", b"n\n1\n2\n")
     upload(bench, "a.csv", b"n\n5\n6\n")
-    assert Path("uploads/a.csv").read_bytes() == b"n\n1\n2\n"
+    assert Path(".uploads/a.csv").read_bytes() == b"n\n1\n2\n"
     assert bench.fit.estimate == {"mean": 5.5}
     assert_code_repeats(bench)
 
