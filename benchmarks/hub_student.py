@@ -57,7 +57,7 @@ class Student:
         return seconds
 
     def _listen(self):
-        """Read all the time, as a browser does: the server drops a client that ignores its pings."""
+        """Read all the time: the server drops a client that ignores its pings."""
         with suppress(websocket.WebSocketException, OSError):
             while (frame := self.socket.recv_data())[0] != websocket.ABNF.OPCODE_CLOSE:
                 binary = frame[0] == websocket.ABNF.OPCODE_BINARY
