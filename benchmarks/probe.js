@@ -66,6 +66,20 @@ window.probe = {
     return Math.max(...(await Promise.all(frames))) - start;
   },
 
+  // The time of each step of a walk towards the slider's farther end. New values defeat any cache.
+  async walk(steps) {
+    const handle = probe.output().querySelector(".noUi-handle");
+    const at = end => Number(handle.getAttribute(`aria-value${end}`));
+    const room = up => (up ? at("max") - at("now") : at("now") - at("min"));
+    const times = [];
+    let up = room(true) > room(false);
+    while (times.length < steps) {
+      if (room(up) <= 0) up = !up;
+      times.push(await probe.press(up ? "ArrowRight" : "ArrowLeft"));
+    }
+    return times;
+  },
+
   // Count in `probe.frames` the animation frames that show a new picture while the mouse is down.
   countFrames(picture) {
     probe.frames = 0;
@@ -73,7 +87,10 @@ window.probe = {
     document.addEventListener("mouseup", () => (dragging = false), {once: true, capture: true});
     const look = () => {
       if (!dragging) return;
-      if (picture.complete && picture.src !== shown) [shown, probe.frames] = [picture.src, probe.frames + 1];
+      if (picture.complete && picture.src !== shown) {
+        shown = picture.src;
+        probe.frames += 1;
+      }
       requestAnimationFrame(look);
     };
     look();

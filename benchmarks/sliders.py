@@ -24,6 +24,7 @@ sys.path.insert(0, str(ROOT / "tests"))
 from lab_driver import LiveExplorer, Notebook, chromium, jupyterlab, open_notebook  # noqa: E402
 
 IMPORT = f"import sys; sys.path.insert(0, {str(ROOT)!r}); from benchmarks import contenders\n"
+STEPS = 7  # An explorer and its `interact` twin walk through the same values.
 PICTURE = ".likelihood-lab-explorer img"
 INTERACT_PICTURE = ".widget-interact img"
 FIRST_EXPLORER = f"import likelihood_lab as ll\nll.explore.{next(iter(EXPLORERS))}()"
@@ -68,18 +69,7 @@ def ask(page, expression):
 
 def latency(page, presses):
     """Median seconds from one step of the slider to the screen. The first step only warms up."""
-    handle = page.locator(".noUi-handle").first
-    keys = ["ArrowRight", "ArrowLeft"]
-    if float(handle.get_attribute("aria-valuenow")) >= float(handle.get_attribute("aria-valuemax")):
-        keys.reverse()
-    times = page.evaluate(
-        """async keys => {
-            const times = [];
-            for (const key of keys) times.push(await probe.press(key));
-            return times;
-        }""",
-        [keys[count % 2] for count in range(presses + 1)],
-    )
+    times = page.evaluate("steps => probe.walk(steps)", presses + 1)
     return median(times[1:]) / 1000
 
 
@@ -120,9 +110,9 @@ def each_explorer(page, names):
     times, drags = [], []
     for name in names:
         show(page, f"peer = contenders.Interact({name!r})", INTERACT_PICTURE)
-        peer = latency(page, 5) - ask(page, "peer.needless_seconds()")
+        peer = latency(page, STEPS) - ask(page, "peer.needless_seconds()")
         show(page, f"shown = contenders.explorer({name!r})\nshown", PICTURE)
-        ours = latency(page, 11)
+        ours = latency(page, STEPS)
         near_text = f"{ours / text:.1f}×", "3×", met(ours <= 3 * text)
         row(name, ms(ours), ms(peer), *verdict(peer / ours, 5), *near_text)
         times.append(ours)

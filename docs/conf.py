@@ -26,6 +26,7 @@ myst_heading_anchors = 3
 
 default_role = "code"
 autodoc_member_order = "bysource"
+autodoc_inherit_docstrings = False
 autodoc_typehints = "none"
 add_module_names = False
 toc_object_entries = False
