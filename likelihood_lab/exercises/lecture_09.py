@@ -13,6 +13,9 @@ EXERCISES = {
         mistakes={
             mistakes.RATE_FOR_SCALE: lambda x: LOG_2 / x.mean() * np.array([1, len(x) ** -0.5]),
             mistakes.ONE_FOR_N: lambda x: LOG_2 * x.mean() * np.ones(2),
+            "That is the sample median. By invariance, the MLE is log(2) over the rate's MLE.": (
+                lambda x: np.median(x) * np.array([1, len(x) ** -0.5])
+            ),
             "The second number is the variance. Take its square root.": (
                 lambda x: (LOG_2 * x.mean(), (LOG_2 * x.mean()) ** 2 / len(x))
             ),

@@ -8,10 +8,13 @@ from likelihood_lab.inference import Likelihood
 from likelihood_lab.models import Cauchy
 
 
-def step(x: Array, scale: float, start: float) -> float:
-    """The score at `start`, over the expected information."""
+def step(x: Array, scale: float, start: float, observed: bool = False) -> float:
+    """The score at `start`, over the expected information or the observed."""
     model = Cauchy(scale=scale)
-    score = Likelihood(model, x).score(location=start)[0]
+    likelihood = Likelihood(model, x)
+    score = likelihood.score(location=start)[0]
+    if observed:
+        return score / likelihood.information(location=start)[0, 0]
     return score / model.information(location=start, n=len(x))[0, 0]
 
 
@@ -31,6 +34,12 @@ EXERCISES = {
             ),
             "The mean of Cauchy data is not consistent. Start from the median.": (
                 lambda x, scale: x.mean() + step(x, scale, x.mean())
+            ),
+            "That step uses observed information. The question asks for n / (2 scale²).": (
+                lambda x, scale: np.median(x) + step(x, scale, np.median(x), observed=True)
+            ),
+            "The step is half what it should be. Check the 2 in the score and the information.": (
+                lambda x, scale: np.median(x) + step(x, scale, np.median(x)) / 2
             ),
             "That is the step alone. Add it to the start.": (
                 lambda x, scale: step(x, scale, np.median(x))

@@ -127,9 +127,9 @@ class SliceAndProfile(Explorer):
             "central slice s.e.": errors[0] * np.sqrt(1 - correlation**2),
             "correlation": correlation,
         }
-        verdict = "fits the data well" if top > -(Z**2) / 2 else "is ruled out at the 95% level"
+        verdict = "is plausible" if top > -(Z**2) / 2 else "is ruled out"
         return numbers, (
-            f"A slice treats {other} as known. This value of it {verdict}. "
+            f"A slice treats {other} as known. This value of it {verdict} at the 95% level. "
             f"The profile is the upper edge of all the slices: it allows for not knowing {other}."
         )
 

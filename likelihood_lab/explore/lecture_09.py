@@ -72,6 +72,11 @@ class TwoCoordinates(Explorer):
         self.model = model or Exponential()
         self.name = name = parameter or self.model.parameters[0]
         self.fit = fit(self.model, data)
+        if not np.isfinite(self.fit.se()[name]):
+            raise NotRegularError(
+                f"There is no Wald interval for {name} to compare: it needs a smooth peak inside "
+                "the parameter's range, and a support that does not move."
+            )
         self.grid = np.linspace(*plausible_range(self.fit, name), 200)
         self.heights = self.fit.profile(name, self.grid) - self.fit.loglik
         self.interval, self.wald = (
@@ -209,6 +214,7 @@ class BiasOfAFunction(Explorer):
         tallest = np.histogram(self.estimates[-1], 50, tuple(limits))[0].max()
         left.set(xlim=limits, ylim=(0, 1.1 * tallest * 50 / (self.reps * np.ptp(limits))))
         left.set(xlabel=f"MLE of {formula}", ylabel="density")
+        left.locator_params(axis="x", nbins=5)
         self.histogram = Histogram(left, style.ESTIMATE, "estimates")
         self.average = VerticalLine(left, style.ESTIMATE, "their average")
         VerticalLine(left, style.TRUTH, "truth").set(self.target)

@@ -52,6 +52,7 @@ class Basins(Explorer):
         self.grid = np.linspace(ends.min(), ends.max(), 1000)
         self.turns = self._turning_points()
         self.finishes = {UPHILL: self._uphill(self.grid), NEWTON: self._newton_end(self.grid)}
+        self.shares = {way: self._highest(ends).mean() for way, ends in self.finishes.items()}
         controls = {
             "start": slider_across("start", self.grid, self.grid[380] if start is None else start),
             "method": choice("search", self.finishes.keys()),
@@ -63,6 +64,11 @@ class Basins(Explorer):
 
     def _height(self, values: Any) -> Array:
         return self.fit.likelihood.log(self._at(values)) - self.fit.loglik
+
+    def _highest(self, ends: Any) -> Array:
+        """Whether each end is as high as the top, which several maxima may share."""
+        found = np.isfinite(ends)
+        return found & (self._height(np.where(found, ends, self.grid[0])) > -1e-6)
 
     def _slope(self, values: Any) -> Array:
         return self.fit.likelihood.score(self._at(values))[..., self.j]
@@ -109,8 +115,8 @@ class Basins(Explorer):
         left.set(xlim=limits, xlabel=parameter_label(self.model, self.name))
         left.set(ylabel="log likelihood less its maximum")
         right.set(xlim=limits, ylim=limits, xlabel="start", ylabel="end of the search")
-        top = self.fit.estimate[self.name]
-        right.axhline(top, **style.line(style.GUIDE), label="highest maximum")
+        for top in self.turns[self._highest(self.turns)]:
+            right.axhline(top, **style.line(style.GUIDE), label="highest maximum")
         self.map = Points(right, style.LIKELIHOOD, "all starts", marker="s", markersize=2.5)
         self.route = Curve(left, style.RIVAL, "this search", zorder=3)
         self.start = Points(left, style.RIVAL)
@@ -119,7 +125,7 @@ class Basins(Explorer):
 
     def update(self, values: Values) -> Reading:
         start, finishes = values["start"], self.finishes[values["method"]]
-        top, near = self.fit.estimate[self.name], self.grid[1] - self.grid[0]
+        near = self.grid[1] - self.grid[0]
         if values["method"] == UPHILL:
             end = float(self._uphill(start))
             route = np.linspace(start, start if np.isnan(end) else end, 200)
@@ -136,7 +142,7 @@ class Basins(Explorer):
         self.map.set(self.grid, finishes)
         if np.isnan(end):
             verdict = "is lost: it leaves the picture or never settles"
-        elif abs(end - top) < near:
+        elif self._highest(end):
             verdict = "reaches the highest maximum"
         elif self._slope(max(end - near / 10, self.grid[0])) < 0:
             verdict = "stops at a minimum, where the slope is also zero"
@@ -145,7 +151,7 @@ class Basins(Explorer):
         numbers = {
             "end": end,
             "below the top": np.nan if np.isnan(end) else -heights[-1],
-            "starts that reach the top": np.mean(abs(finishes - top) < near),
+            "starts that reach the top": self.shares[values["method"]],
         }
         return numbers, f"From this start, the search {verdict}."
 
@@ -170,7 +176,8 @@ class Spike(Explorer):
         self.good, self.single = fit(NormalMixture(), data), fit(Normal(), data).estimate
         self.x = self.good.likelihood.data
         seen, counts = np.unique(self.x, return_counts=True)
-        places = {"the most repeated": seen[counts.argmax()], "the largest": seen[-1]}
+        first = "the most repeated" if counts.max() > 1 else "the smallest"
+        places = {first: seen[counts.argmax()], "the largest": seen[-1]}
         controls = {
             "power": log_slider("k, in σ₁ = σ₂ / 10ᵏ", NARROWEST / 1000, NARROWEST, 1.5),
             "value": choice(

@@ -21,6 +21,7 @@ from likelihood_lab.plots import style
 from likelihood_lab.plots.labels import parameter_label
 
 STAGES = 40
+FLOOR = -10  # the lowest log likelihood on show, measured from the top
 
 
 def family_of(model: Model) -> ExponentialFamily:
@@ -74,9 +75,13 @@ class Tilting(Explorer):
         reach = (3, 1.3, 2 * unit)[open_ends]  # in log odds, in logs, or in the parameter itself
         line = to_line(top, allowed.low, allowed.high) + np.linspace(-reach, reach, 4001)
         grid = from_line(line, allowed.low, allowed.high)
+        spread = np.sqrt(self._at(top)[3])
+        grid = grid[abs(self._at(grid)[2] - self.observed) < 3.5 * spread]  # keeps the data in view
         self.grid = grid[np.argsort(self._at(grid)[0])]
         self.etas = self._at(self.grid)[0]
-        super().__init__({"eta": slider_across("natural parameter η", self.etas, self.etas[2700])})
+        self.top = self._at(top)[0]
+        start = self.top + 0.35 * (self.etas[-1] - self.top)
+        super().__init__({"eta": slider_across("natural parameter η", self.etas, start)})
 
     def _at(self, value: Any) -> list[Array]:
         """η, c, c′ and c″ at values of the model's own parameter."""
@@ -100,6 +105,7 @@ class Tilting(Explorer):
             self.x = np.linspace(low, high, 200)
             bars = left.hist(data, 12, **look)[0]
             left.set_xlim(low, high)
+            left.locator_params(axis="x", nbins=3)
         tallest = max(np.max(bars), self._density(self.grid[::400, None]).max())
         left.set(ylim=(0, 1.05 * min(tallest, 3 * np.max(bars))), xlabel="$x$")
         left.set_title("probability" if model.discrete else "density", fontsize=10)
@@ -112,7 +118,6 @@ class Tilting(Explorer):
             ax.set(xlabel=r"$\eta$")
             ax.locator_params(axis="x", nbins=4)
         right.axhline(self.observed, **style.line(style.DATA), label="average $T$ in the data")
-        self.top = self._at(self.fit.estimate[self.name])[0]
         right.plot(self.top, self.observed, "o", color=style.ESTIMATE, label="MLE")
         self.tangent = Curve(middle, style.APPROXIMATION, "tangent")
         self.points = [Points(ax, style.GUIDE) for ax in (middle, right)]
@@ -228,6 +233,8 @@ class SameStatistic(Explorer):
         left.plot(x, self.ranks, "o", color=style.DATA, markersize=7, label="original sample")
         left.update_datalim([(np.min(self.stages), 1), (np.max(self.stages), 1)])
         left.set(xlabel="observation $x$", ylabel="rank")
+        for ax in (left, *panels):
+            ax.locator_params(axis="x", nbins=4)
         self.dots = Points(left, style.RIVAL, "reshaped sample", markersize=5)
         self.curves = []
         for ax, (fitted, name) in zip(panels, self.fits, strict=True):
@@ -237,7 +244,7 @@ class SameStatistic(Explorer):
             grid = np.linspace(low, high, 200)
             original = self._curve(fitted, name, grid, x)
             ax.plot(grid, original, color=style.DATA, linewidth=6, alpha=0.6)
-            ax.set(xlabel=parameter_label(fitted.model, name), ylim=(-10, 0.5))
+            ax.set(xlabel=parameter_label(fitted.model, name), ylim=(FLOOR, 0.5))
             ax.set_title(f"{fitted.model.name} log likelihood", fontsize=10)
             self.curves.append((Curve(ax, style.RIVAL), grid, original))
 
@@ -247,7 +254,7 @@ class SameStatistic(Explorer):
         for (fitted, name), (curve, grid, original) in zip(self.fits, self.curves, strict=True):
             heights = self._curve(fitted, name, grid, x)
             curve.set(grid, heights)
-            gaps.append(abs(heights - original).max())
+            gaps.append(abs(heights.clip(FLOOR) - original.clip(FLOOR)).max())
         totals = len(x) * mean_statistic(self.family, x)
         numbers = {f"Σ T{'₁₂₃₄₅'[j]}": total for j, total in enumerate(totals[:5])}
         numbers |= {"median": np.median(x)}

@@ -41,6 +41,14 @@ def test_a_search_ends_where_the_slope_is_zero(model, unit):
     sweep(ll.explore.basins(model, MAIZE * unit), check)
 
 
+@pytest.mark.parametrize("side", [-1, 1])
+def test_tied_maxima_are_both_the_top(side):
+    explorer = ll.explore.basins(ll.Cauchy(scale=1), [-2, 2], start=3 * side)
+    assert explorer.readout["end"] == pytest.approx(side * np.sqrt(3))
+    assert explorer.readout["starts that reach the top"] == 1
+    assert "reaches the highest" in explorer.sentence
+
+
 def test_a_concave_likelihood_has_one_basin():
     shown = ll.explore.basins(ll.Poisson(), [2, 5, 3, 4]).readout
     assert (shown["end"], shown["starts that reach the top"]) == pytest.approx((3.5, 1))

@@ -76,3 +76,10 @@ def test_the_cauchy_likelihood_notices():
 def test_refusals_name_the_cause(name, model, data, words):
     with pytest.raises(ll.LikelihoodError, match=words):
         getattr(ll.explore, name)(model, data)
+
+
+def test_tilting_keeps_the_data_in_view():
+    counts = np.random.default_rng(1).geometric(0.1, 40) - 1
+    explorer = ll.explore.tilting(ll.Geometric(), counts)
+    explorer.controls["eta"].value = explorer.controls["eta"].max
+    assert counts.mean() < explorer.readout["slope c′ = E(T)"] < 5 * counts.mean()
