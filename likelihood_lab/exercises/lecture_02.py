@@ -24,11 +24,12 @@ EXERCISES = {
                 lambda mean, x: mean - _step(mean, x)
             ),
             "That is the length of the step. Add it to the current point.": _step,
+            "That is l′ / l″. Subtract it from the current point.": lambda mean, x: -_step(mean, x),
             "That adds the slope alone. Divide it by minus the curvature first.": (
                 lambda mean, x: mean + _slope(mean, x)
             ),
             "That is the MLE. One step only moves towards it.": lambda mean, x: x.mean(),
         },
-        hint="l′ is sum(x) / mean - n. Differentiate once more for l″.",
+        hint="l′ is x.sum() / mean - len(x). Differentiate once more for l″.",
     ),
 }

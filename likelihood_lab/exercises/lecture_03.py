@@ -4,10 +4,8 @@ import numpy as np
 
 from likelihood_lab.exercises import Exercise
 
-_SAMPLES = [
-    np.array([0.5, 3.0, 1.25]),
-    np.linspace(0.1, 3, 2000),
-]  # A power underflows on the last.
+# A power of the density underflows on the second sample.
+_SAMPLES = [np.array([0.5, 3.0, 1.25]), np.linspace(0.1, 3, 2000)]
 
 
 def _uniform(upper: float, x: np.ndarray, possible: bool, otherwise: float = -np.inf) -> float:
@@ -30,6 +28,6 @@ EXERCISES = {
                 lambda upper, x: _uniform(upper, x, upper >= x.max(), otherwise=0)
             ),
         },
-        hint="Each observation adds -log(upper), provided that none exceeds upper.",
+        hint="Each of the len(x) observations adds -log(upper), unless x.max() exceeds upper.",
     ),
 }

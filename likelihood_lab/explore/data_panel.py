@@ -1,5 +1,6 @@
 """A panel of data that stand still, under a density that moves."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -18,10 +19,11 @@ FEW = 50  # Up to this many distinct values are drawn one by one.
 class DataPanel:
     """Stems rise from the observations to the density: their heights multiply to the likelihood.
 
-    Censored data get no histogram, since their true values are not known.
+    Censored data get no histogram, since their true values are not known. The panel is
+    tall enough for the density at each of `extremes`, up to 2.5 times the fitted one's height.
     """
 
-    def __init__(self, ax: Axes, fit: Fit) -> None:
+    def __init__(self, ax: Axes, fit: Fit, extremes: Sequence[Values]) -> None:
         self.model, batch = fit.model, fit.likelihood.objective.batch
         x, counts = batch.x[0], batch.frequencies[0]
         censored = np.zeros(len(x), bool) if batch.censored is None else batch.censored[0]
@@ -49,7 +51,8 @@ class DataPanel:
         # A density may have a pole, so its very highest values do not set the scale.
         fitted = np.exp(self.model.log_density(self.grid, fit.estimate))
         peak = np.sort(fitted)[-1 if self.model.discrete else -4]
-        top = max(1.15 * tallest, 1.5 * peak) or 1.0
+        reach = max(self.model.log_density(self.grid, at).max() for at in extremes)
+        top = max(1.15 * tallest, 1.5 * peak, min(1.05 * np.exp(reach), 2.5 * peak)) or 1.0
         top = min(top, 1.05) if self.model.discrete else top
         hidden = counts[(x < low) | (x > high)].sum()
         pad = 0.6 if self.dotted else 0.02 * (high - low)

@@ -62,7 +62,14 @@ class SlidingDensity(Explorer):
         has_data = model.columns == ("x",) and not isinstance(model, Regression)
         widths = [max(1, 0.7 * columns)] * has_data + [1] * columns
         cells = self.figure.add_gridspec(math.ceil(k / columns), len(widths), width_ratios=widths)
-        self.data = DataPanel(self.figure.add_subplot(cells[:, 0]), self.fit) if has_data else None
+        self.data = None
+        if has_data:
+            ends = [
+                self.fit.estimate | {name: end}
+                for name, stretch in self.stretches.items()
+                for end in (stretch.low, stretch.high)
+            ]
+            self.data = DataPanel(self.figure.add_subplot(cells[:, 0]), self.fit, ends)
         self.curves = {}
         for j, (name, stretch) in enumerate(self.stretches.items()):
             ax = self.figure.add_subplot(cells[j // columns, has_data + j % columns])
@@ -95,7 +102,9 @@ class SlidingDensity(Explorer):
         numbers = {"log likelihood": height, "maximum": self.fit.loglik}
         numbers |= {f"MLE of {name}": value for name, value in self.fit.estimate.items()}
         held = " Each curve holds the other parameters at their sliders." * (len(theta) > 1)
-        return numbers, _compared_with_peak(self.fit.loglik - height) + held
+        fall = self.fit.loglik - height
+        hidden = " The dot is below the panel." * bool(1.25 * self.drop < fall < math.inf)
+        return numbers, _compared_with_peak(fall) + hidden + held
 
 
 def _compared_with_peak(fall: float) -> str:
@@ -119,7 +128,7 @@ class AverageLogLikelihood(Explorer):
     """
 
     alt = "Thirty average log likelihood curves around their expectation, which peaks at the truth."
-    formats = {"expected gap": ".3f", "smallest gap": ".3f", "largest gap": ".3f"}
+    formats = {"expected lead": ".3f", "smallest lead": ".3f", "largest lead": ".3f"}
     samples, drop = 30, 0.5
 
     def __init__(
@@ -174,8 +183,8 @@ class AverageLogLikelihood(Explorer):
         study = Study(self.model, self.truth, n, self.samples, self.seed, smooth=True)
         points = np.append(self.grid, [rival, self.truth[self.name]])
         averages = study.log_likelihoods(self.truth | {self.name: points}) / n
-        gaps = averages[:, :-1] - averages[:, -1:]
-        curves, at_rival = gaps[:, :-1], gaps[:, -1]
+        leads = averages[:, :-1] - averages[:, -1:]
+        curves, at_rival = leads[:, :-1], leads[:, -1]
         self.fans[0].set(self.grid, averages[:, :-2])
         self.fans[1].set(self.grid, curves)
         best = curves.argmax(axis=1)
@@ -185,12 +194,12 @@ class AverageLogLikelihood(Explorer):
             line.set(rival)
         misled = int((at_rival > 1e-12).sum())
         numbers = {
-            "expected gap": self._expected(rival)[0] - self.top,
-            "smallest gap": at_rival.min(),
-            "largest gap": at_rival.max(),
+            "expected lead": self._expected(rival)[0] - self.top,
+            "smallest lead": at_rival.min(),
+            "largest lead": at_rival.max(),
             "samples that prefer the rival": misled,
         }
         return numbers, (
             f"With n = {n:,}, the rival has a higher likelihood than the truth in {misled} of "
-            f"{self.samples} samples. A gap is the height of a right-hand curve at the rival."
+            f"{self.samples} samples. Its lead in a sample is the height of that right-hand curve."
         )

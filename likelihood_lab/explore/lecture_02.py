@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 
 from likelihood_lab import datasets
 from likelihood_lab.arrays import Array
-from likelihood_lab.errors import ModelError
+from likelihood_lab.errors import ModelError, NotRegularError
 from likelihood_lab.explore.artists import Curve, Points, Segments
 from likelihood_lab.explore.controls import integer_slider
 from likelihood_lab.explore.frame import Explorer, Reading, Values
@@ -31,6 +31,12 @@ class Slice:
             raise ModelError("Give both a model and data, or neither.")
         if model is None:
             model, data = Normal(mean=33.02), datasets.load("newcomb_light")["deviation_ns"]
+        if model.kinks or not model.regular:
+            raise NotRegularError(
+                "This explorer needs a log likelihood with a slope and a curvature everywhere, "
+                f"and this one has {'kinks' if model.kinks else 'an edge set by the data'}. "
+                "ll.explore.likelihood(model, data) can draw it."
+            )
         self.fit = fit(model, data)
         self.index = model.index(parameter) if parameter else 0
         self.name = model.parameters[self.index]
@@ -68,7 +74,7 @@ class Slice:
             shade: dict = {"color": style.DATA, "alpha": 0.15, "linewidth": 0, "label": "$l'' > 0$"}
             ax.fill_between(self.grid, 0, 1, convex, transform=ax.get_xaxis_transform(), **shade)
         if order == 0:
-            ax.set_ylim(self.fit.loglik - 1.15 * self.drop, self.fit.loglik + 0.25 * self.drop)
+            ax.set_ylim(self.fit.loglik - 1.35 * self.drop, self.fit.loglik + 0.25 * self.drop)
             return
         # Derivatives can be huge at the ends, so the part near the peak sets the scale.
         near = self.curves[0] > self.fit.loglik - self.drop / (4 if order == 1 else 40)
@@ -104,19 +110,24 @@ class TangentAndChord(Explorer):
         self.tangent = Curve(panels[0], style.APPROXIMATION, "tangent")
         self.chord = Curve(panels[0], style.RIVAL, "chord")
         self.dots = [Points(ax, style.GUIDE, r"point $\theta$") for ax in panels]
+        hollow: dict = {"markerfacecolor": "white", "label": "point off the panel"}
+        self.pinned = [Points(ax, style.GUIDE, **hollow) for ax in panels]
+        self.limits = [ax.get_ylim() for ax in panels]
 
     def update(self, values: Values) -> Reading:
         line = self.slice
         point, other = line.clip(values["point"]), line.clip(values["chord"])
         height, slope, curvature = here = line.at(point)
-        for dot, value in zip(self.dots, here, strict=True):
-            dot.set(point, value)
+        for order, (low, high) in enumerate(self.limits):
+            value, inset = here[order], 0.02 * (high - low)
+            self.dots[order].set(point, value)
+            self.pinned[order].set(point, np.clip(value, low + inset, high - inset))
+            self.pinned[order].show(not low <= value <= high)
         if not np.isfinite(height):
             self.tangent.set([], [])
             self.chord.set([], [])
-            return {
-                "log likelihood": height
-            }, "The data are impossible here, so there is no tangent."
+            sentence = "The data are impossible here, so there is no tangent."
+            return {"log likelihood": height}, sentence
         tangent = height + slope * (line.grid - point)
         self.tangent.set(line.grid, tangent)
         between = np.linspace(point, other, 41)
@@ -136,7 +147,8 @@ class TangentAndChord(Explorer):
         else:
             crossing = "chord" if numbers["tangent stays above"] else "tangent"
             verdict = f"The {crossing} is on the wrong side somewhere, so the curve is not concave."
-        return numbers, f"Here the curve bends {'up' if curvature > 0 else 'down'}. {verdict}"
+        bend = "bends up" if curvature > 0 else "bends down" if curvature < 0 else "does not bend"
+        return numbers, f"Here the curve {bend}. {verdict}"
 
 
 class NewtonSteps(Explorer):
@@ -193,9 +205,10 @@ class NewtonSteps(Explorer):
             latest.set(points[taken : len(found)], y[taken:])
 
         distance = abs(path[-1] - line.estimate)
-        arrived = distance < 1e-7 * (line.stretch.high - line.stretch.low)
+        tiny = 1e-7 * (line.stretch.high - line.stretch.low)
+        arrived = distance < tiny
         numbers = {
-            "latest point": path[-1],
+            "latest point": 0.0 if abs(path[-1]) < 1e-5 * tiny else path[-1],
             "MLE": line.estimate,
             "distance from MLE": 0.0 if arrived else distance,
             "steps taken": taken,
@@ -206,13 +219,14 @@ class NewtonSteps(Explorer):
             return numbers, "There is no parabola to follow from here, so the method stops."
         if arrived:
             return numbers, "The steps have reached the MLE."
+        if slopes[-1] ** 2 < 1e-12 * abs(curvatures[-1]):  # A step would not change the height.
+            place = "a minimum" if curvatures[-1] > 0 else "another peak"
+            return numbers, f"The steps have settled on {place}: the slope is zero there too."
         if curvatures[last] > 0:
-            return (
-                numbers,
-                "The parabola opens upwards, so the step aims for its minimum.",
-            )
-        before = abs(path[-2] - line.estimate)
-        return numbers, (
-            f"The last step took the distance from the MLE from {written(before)} "
-            f"to {written(distance)}."
-        )
+            sentence = "The parabola opens upwards, so the step aims for its minimum."
+        else:
+            before, after = written(abs(path[-2] - line.estimate)), written(distance)
+            sentence = f"The last step took the distance from the MLE from {before} to {after}."
+        if not line.stretch.low <= path[-1] <= line.stretch.high:
+            sentence += " It lands off the panel."
+        return numbers, sentence

@@ -64,7 +64,7 @@ class ArrivingData(Explorer):
         upper.set(ylim=(0.75, 1.4 * self.most), yscale="log", ylabel="arrival")
         upper.set_yticks([1, 3, 10, 30], ["1", "3", "10", "30"])
         upper.minorticks_off()
-        lower.set(xlim=sorted(self.ends), xlabel=rf"data $x$, and {plain(edge.name)} $\theta$")
+        lower.set(xlim=sorted(self.ends), xlabel=rf"data $x$, and $\theta$ = {plain(edge.name)}")
         lower.set(ylim=(-0.08, 1.12), ylabel=r"$L(\theta)\,/\,L(\hat\theta)$")
         for ax in (upper, lower):
             ax.axvline(edge.true, label=r"truth $\theta_0$", **style.line(style.TRUTH))

@@ -121,9 +121,9 @@ def exponential_gap(ratio):
 def test_average_log_likelihood(model, truth, gap):
     def check(explorer, values):
         numbers = explorer.readout
-        assert numbers["expected gap"] == pytest.approx(gap(values["rival"]), abs=1e-5)
-        assert numbers["smallest gap"] <= numbers["expected gap"] + 1e-9
-        assert numbers["expected gap"] <= numbers["largest gap"] + 1e-9
+        assert numbers["expected lead"] == pytest.approx(gap(values["rival"]), abs=1e-5)
+        assert numbers["smallest lead"] <= numbers["expected lead"] + 1e-9
+        assert numbers["expected lead"] <= numbers["largest lead"] + 1e-9
         if values["n"] == 1000:
             assert numbers["samples that prefer the rival"] == 0
 

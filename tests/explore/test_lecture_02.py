@@ -84,3 +84,27 @@ def test_a_maximum_on_the_boundary_is_drawn():
 def test_a_moving_support_is_refused():
     with pytest.raises(ll.NotRegularError):
         ll.explore.newton_steps(ll.Uniform(), HOURS)
+
+
+def test_a_kink_is_refused_with_a_way_forward():
+    laplace = ll.Model.from_formula("-log(2) - abs(x - m)", (-inf, inf), {"m": (-inf, inf)})
+    with pytest.raises(ll.NotRegularError, match=r"kinks.*explore\.likelihood"):
+        ll.explore.tangent_and_chord(laplace, [1, 2, 4.5])
+
+
+def test_newton_names_the_stationary_point_that_it_settles_on():
+    explorer = ll.explore.newton_steps(ll.Cauchy(scale=1), [-2, 2])
+    explorer.controls["steps"].value = 8
+    explorer.controls["start"].value = 0.2
+    assert explorer.readout["latest point"] == 0
+    assert "settled on a minimum" in repr(explorer)
+    explorer.controls["start"].value = -explorer.readout["MLE"] * 1.1
+    assert explorer.readout["latest point"] == pytest.approx(-explorer.readout["MLE"])
+    assert "settled on another peak" in repr(explorer)
+
+
+def test_tiny_steps_beside_an_end_of_the_range_are_not_a_peak():
+    explorer = ll.explore.newton_steps(ll.Poisson(), [3, 3, 3])
+    explorer.controls["start"].value = 6 - 1e-9  # The first step lands at 2e-9.
+    assert explorer.readout["latest point"] == pytest.approx(4e-9, rel=1e-3)
+    assert "settled" not in repr(explorer)
