@@ -81,7 +81,7 @@ def intervals(maxima: Maxima, j: int, critical: float, method: str, information:
         outermost = np.where(high[:, rows], sides * points[j][:, rows], -np.inf).argmax(axis=0)
         origin = np.where(high[:, rows].any(axis=0), points[:, outermost, rows], origin)
     ends = np.full((2, objective.batch.count), np.nan)
-    found = walk(maxima, j, rows, origin, sides, root, critical, check=method == "likelihood")
+    found = walk(maxima, j, rows, origin, sides, root, critical, 4 * (method == "likelihood"))
     ends[(sides > 0).astype(int), rows] = found
     return ends
 
@@ -114,9 +114,12 @@ def walk(
     sides: Array,
     root: Root,
     critical: float,
-    check: bool = False,
+    checks: int,
 ) -> Array:
-    """Move parameter j from each origin, left or right, until the statistic's root is critical."""
+    """Move parameter j from each origin, left or right, until the statistic's root is critical.
+
+    A higher ridge may pass the end so found. Up to `checks` times, look for one and follow it.
+    """
     objective = maxima.objective
     low, high = objective.limits(rows)[:, j] + np.zeros(len(rows))
     limit, start, theta = np.where(sides > 0, high, low), origin[j].copy(), origin.copy()
@@ -140,21 +143,21 @@ def walk(
         return value
 
     at_zero = np.where(ahead > 0, -critical, 0.0)
-    if check:
+    if checks:
         at_zero = np.where(
             ahead > 0, root(origin, objective.values(origin, rows), rows) - critical, 0
         )
     t = crossing(excess, at_zero, np.full(len(rows), critical), 2.5 / np.abs(bend))
     ends = np.where(t == np.inf, limit, np.where(t == 0, start, position(t, slice(None))))
     again = np.flatnonzero(np.isfinite(t) & (t > 0))
-    if check and len(again) and may_have_rivals(objective, 1):
+    if checks and len(again) and may_have_rivals(objective, 1):
         at, height = highest_profile(objective, rows[again], theta[:, again], {j: ends[again]})
         higher = root(at, height, rows[again]) < critical - 1e-4
-        if higher.any():
-            again = again[higher]
-            ends[again] = walk(
-                maxima, j, rows[again], at[:, higher], sides[again], root, critical, check
-            )
+        again = again[higher]
+        ends[again] = np.nan
+        if len(again) and checks > 1:
+            onward = (rows[again], at[:, higher], sides[again])
+            ends[again] = walk(maxima, j, *onward, root, critical, checks - 1)
     return ends
 
 

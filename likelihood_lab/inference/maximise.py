@@ -78,7 +78,7 @@ def maximise(
         return Maxima(objective, np.where(objective.inside(theta, objective.rows), theta, np.nan))
     if start is not None:
         cautious = copy(objective)  # Short steps keep the climb on the hill where it starts.
-        cautious.first_reach = 0.1
+        cautious.short_steps = 500 * model.several_maxima
         return _best(cautious, _as_array(objective, start | held), fixed)
     rough = _rough_peaks(objective, fixed)
     if rough is not None:
@@ -159,6 +159,21 @@ def _guided_by_pilot(objective: Objective, fixed: Fixed) -> Maxima:
     return _best(objective, starts, fixed)
 
 
+def _demote_false_peaks(objective: Objective, summit: Summit, rows: Array) -> None:
+    """Far from the data, rounding error in the derivatives can look like a peak. Around a real
+    one, the log likelihood itself falls by about as much as the curvature says."""
+    peaks = np.flatnonzero(summit.state == PEAK)
+    theta, rows, curvature = summit.theta[:, peaks], rows[peaks], summit.curvature[:, peaks]
+    room = np.abs(theta - objective.limits(rows)).min(axis=0)
+    steps = np.fmin(0.1 / np.sqrt(np.abs(curvature)), 0.2 * room)
+    top = objective.values(theta, rows)
+    for j in np.flatnonzero(~objective.unlimited[:, 0]):
+        move = np.where(np.arange(objective.k)[:, None] == j, steps, 0)
+        fall = 2 * top - objective.values(theta + move, rows) - objective.values(theta - move, rows)
+        false = fall + 1e-12 * np.abs(top) < curvature[j] * steps[j] ** 2 / 4
+        summit.state[peaks[false]] = PLATEAU
+
+
 def _best(objective: Objective, starts: Array, fixed: Fixed) -> Maxima:
     """Climb from (k, S, B) starts, and keep each sample's highest peak."""
     model, (k, count, size) = objective.model, starts.shape
@@ -175,6 +190,13 @@ def _best(objective: Objective, starts: Array, fixed: Fixed) -> Maxima:
             model.known | objective.named(summit.theta), objective.batch.size[rows]
         )
         summit.state[~real | (summit.state != PEAK)] = SPURIOUS
+    if count > 1 and not model.gives_starts:
+        _demote_false_peaks(objective, summit, rows)
+    unfinished = np.flatnonzero((summit.state == PLATEAU) | (summit.state == RISING))
+    if count > 1 and len(unfinished):
+        summit.value[unfinished] = objective.sure_values(
+            summit.theta[:, unfinished], rows[unfinished]
+        )
     if len(used) < count * size:
         every = Summit.unclimbed(flat)
         every.replace(used, summit)

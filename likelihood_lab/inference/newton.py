@@ -46,7 +46,7 @@ def newton(objective: Objective, start: Array, rows: Array, pinned: Array | None
         places = np.arange(first, min(first + CHUNK, len(rows)))
         held = None if pinned is None else pinned[:, places]
         climbers = _Climbers(objective, places, rows[places], start[:, places], held)
-        for remaining in range(MAX_STEPS, -1, -1):
+        for remaining in range(MAX_STEPS + objective.short_steps, -1, -1):
             climbers.aim()
             if not climbers.retire(summit, everyone=remaining == 0):
                 break
@@ -62,7 +62,7 @@ class _Climbers:
         self.theta, self.pinned = theta, pinned
         self.here = objective.derivatives(theta, rows)
         self.length = np.ones(len(rows))  # The share of Newton's step to take.
-        self.gain, self.reach = self.length * np.inf, objective.first_reach
+        self.gain, self.steps_taken = self.length * np.inf, 0
         self.pivots = theta * np.nan
         self.flat_steps = self.confirmed = 0 * self.length
 
@@ -93,10 +93,12 @@ class _Climbers:
         self.near = concave & (self.stride < 0.1) & (self.gain < 1e-2) & (self.length == 1)
 
         # Where the surface is nearly straight, Newton's step promises more than there is to gain.
-        credible = np.minimum(4 * np.abs(value) + 50 * objective.batch.size[0], self.reach)
+        credible = 4 * np.abs(value) + 50 * objective.batch.size[0]
+        if self.steps_taken < objective.short_steps:
+            credible = np.full(len(value), 0.1)
         fraction = np.fmin(np.abs(credible / self.gain), MAX_STRIDE / self.stride)
         self.step = step * (self.length * np.fmin(fraction, 1))
-        self.reach *= 1.3
+        self.steps_taken += 1
         grown = np.expm1(self.step)
         self.trial = theta + np.where(unlimited, self.step, slope * grown / (1 + share * grown))
         if self.pinned is not None:
@@ -126,7 +128,10 @@ class _Climbers:
         done = peak
         if not peak.all():
             fading = (gain < 1e-8) & (gain <= self.earlier_gain) & (self.confirmed == 0)
-            self.flat_steps = (self.flat_steps + fading) * (gain < 1e-6)
+            # Follow an estimate that runs off no further than its derivatives can be trusted.
+            running = (gain < 1e4 * self.objective.precision) & (gain < self.earlier_gain / 2)
+            running &= (self.stride > 0.3) & (length == 1)
+            self.flat_steps = (self.flat_steps + fading) * (gain < 1e-6) + 4 * running
             stuck = (length < 1e-30) | ((length < 1) & (length * gain < 1e-11))
             done = peak | stuck | (self.flat_steps > 3) | ~np.isfinite(value + gain) | everyone
             if not done.any():

@@ -22,7 +22,7 @@ def _table(ranges: tuple[Range, ...]) -> Array:
 class Objective:
     """Evaluates sample `rows[i]` at the parameters `theta[:, i]`, less terms with no parameter."""
 
-    first_reach = np.inf  # The most that a climb's first step may promise to gain.
+    short_steps = 0  # How many of a climb's first steps may gain only a little.
 
     def __init__(self, model: Model, batch: Batch) -> None:
         if not model.parameters:
@@ -74,6 +74,26 @@ class Objective:
             low, high = self.limits(rows)
             possible &= ((low <= theta) & (theta <= high)).all(axis=0)
         return np.where(possible, value, -np.inf)
+
+    def sure_values(self, theta: Array, rows: Array) -> Array:
+        """`values`, but wary: at absurd parameters a formula can lose its digits and seem to fit.
+
+        A tiny nudge shows the rounding error, and a true density cannot hold too much probability.
+        """
+        nudges = 1 + np.array([0, 3e-13, -7e-13])[:, None, None] * ~self.unlimited
+        values = np.array([self.values(theta * nudge, rows) for nudge in nudges])
+        error = np.where(np.isfinite(values), np.abs(values - values[0]), 0).max(axis=0)
+        sure = values[0] < np.inf
+        if self.model.columns == ("x",) and self.model.density.per_observation:
+            x = self._landmarks[rows]
+            least = self.model.density.log(x, list(theta[:, :, None])).min(axis=1)
+            sure &= ~(np.exp(least) * (x[:, -1] - x[:, 0]) > 10 * self.model.mass)
+        return np.where(sure, np.fmax(values[0] - 30 * error, -np.inf), -np.inf)
+
+    @cached_property
+    def _landmarks(self) -> Array:
+        """Points spread evenly over the middle of each sample."""
+        return np.linspace(*self.batch.quantiles([0.2, 0.8]), 8).T
 
     def derivatives(self, theta: Array, rows: Array) -> Array:
         """Value, gradient and Hessian, stacked as `arrays.unpack` reads them."""

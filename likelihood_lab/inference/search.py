@@ -56,8 +56,7 @@ def search(objective: Objective, fixed: dict[int, Array]) -> Array:
 
     def heights(points: Array) -> Array:
         rows = np.broadcast_to(objective.rows, points.shape[1:]).ravel()
-        values = objective.values(points.reshape(k, -1), rows).reshape(points.shape[1:])
-        return np.where(values < np.inf, values, -np.inf)
+        return objective.sure_values(points.reshape(k, -1), rows).reshape(points.shape[1:])
 
     def ranked(points: Array) -> tuple[Array, Array]:
         """Best first along axis 1, with repeats last."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import sympy
 
-from .functions import expit, log1p, logaddexp
+from .functions import expit, log1p, log_rising, logaddexp
 from .program import derivative, symbols_in
 
 MAX_DEGREE = 4
@@ -38,6 +38,18 @@ def split_logs(expression: sympy.Expr, never_negative: Callable[[sympy.Expr], bo
         return sympy.log(u)
 
     return expression.replace(log1p, lambda u: sympy.log(1 + u)).replace(sympy.log, log_of)
+
+
+def pair_log_gammas(expression: sympy.Expr, unknown: Sequence[sympy.Symbol]) -> sympy.Expr:
+    """Join log Γ(a + h) − log Γ(a) into one term, which keeps its digits as a grows."""
+    terms = sympy.Add.make_args(expression)
+    added = [term.args[0] for term in terms if isinstance(term, sympy.loggamma)]
+    taken = [(-term).args[0] for term in terms if isinstance(-term, sympy.loggamma)]
+    for top, bottom in product(added, taken):
+        if symbols_in(top) & set(unknown) and not symbols_in(top - bottom) & set(unknown):
+            pair = sympy.loggamma(top) - sympy.loggamma(bottom)
+            return pair_log_gammas(expression - pair, unknown) + log_rising(bottom, top - bottom)
+    return expression
 
 
 class Reduction(NamedTuple):

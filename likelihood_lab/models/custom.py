@@ -120,7 +120,9 @@ class _OwnModel(Model):
                     return np.log(self.density.log(x, theta))
 
                 low, high = self.support.ends(self.known | values)
-                plain = (add_up if self.discrete else integrate)(logged, low, high, 64)
+                plain = (add_up if self.discrete else integrate)(
+                    logged, low, high, 64, np.array(theta)
+                )
                 if abs(plain.total - 1) < 1e-4 and abs(self.raw_table(values).total - 1) > 1e-4:
                     raise ModelError(
                         "This is a density, not a log density: it integrates to 1 as it stands. "
@@ -137,6 +139,10 @@ class _OwnModel(Model):
                     (values, total if abs(total - 1) < 1e-5 else self.raw_table(values, 4096).total)
                 )
         return totals
+
+    @property
+    def mass(self) -> float:
+        return self._totals[0][1] if self._totals else 1.0
 
     def require_normalised(self, constants_matter: bool = True) -> None:
         wrong = [(values, total) for values, total in self._totals if not abs(total - 1) < 1e-5]

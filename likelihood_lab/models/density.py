@@ -8,7 +8,7 @@ import numpy as np
 import sympy
 
 from ..arrays import Array
-from .algebra import reduce_to_statistics
+from .algebra import pair_log_gammas, reduce_to_statistics
 from .batch import Batch
 from .program import Program, with_derivatives
 
@@ -58,8 +58,8 @@ class _Programs:
     """What is derived from one formula. Models that differ only in known values share it."""
 
     def __init__(self, expression: sympy.Expr, *groups: tuple[str, ...]) -> None:
-        self.expression = expression
         self.data, self.unknown, self.known = ([*map(sympy.Symbol, names)] for names in groups)
+        self.expression = pair_log_gammas(expression, self.unknown)
         self._made: dict[tuple[sympy.Expr, bool], Program] = {}
 
     def pointwise(self, expression: sympy.Expr, derivatives: bool) -> Program:
@@ -147,7 +147,7 @@ class FormulaDensity(Density):
 
         def total(theta: Array, rows: Array, derivatives: bool) -> Array:
             single = len(rows) == 1  # Then plain numbers are quicker than arrays of one.
-            *inputs, size = statistics[:, rows[0] if single or batch.count == 1 else rows]
+            *inputs, size = statistics[:, 0 if batch.count == 1 else rows[0] if single else rows]
             program = self._programs.reduced(derivatives)
             values = program(*inputs, *(theta[:, 0] if single else theta), *self._known)
             if single:

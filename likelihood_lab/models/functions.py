@@ -63,6 +63,14 @@ class log1p(sympy.Function):
         return 1 / (1 + self.args[0])
 
 
+class log_rising(sympy.Function):
+    """log Γ(a + h) − log Γ(a), accurate when a is huge, as degrees of freedom can be."""
+
+    def fdiff(self, argindex: int = 1) -> sympy.Expr:
+        a, h = self.args
+        return sympy.polygamma(0, a + h) - (sympy.polygamma(0, a) if argindex == 1 else 0)
+
+
 def in_textbook_form(expression: Any) -> Any:
     """Write the functions above with ordinary ones, for a reader."""
     exp, log = sympy.exp, sympy.log
@@ -78,6 +86,14 @@ def in_textbook_form(expression: Any) -> Any:
 def _logaddexp(a: Any, b: Any) -> Any:
     # Several times quicker than np.logaddexp, which does not use vector instructions.
     return np.maximum(a, b) + np.log1p(np.exp(np.fmin(-np.abs(a - b), 0)))
+
+
+def _log_rising(a: Any, h: Any) -> Any:
+    plain = special.gammaln(a + h) - special.gammaln(a)
+    if not np.any(a > 1e4):
+        return plain
+    stirling = (a - 0.5) * np.log1p(h / a) + h * (np.log(a + h) - 1 - 1 / (12 * a * (a + h)))
+    return np.where((a > 1e4) & (a + h > 1e4), stirling, plain)[()]
 
 
 def _polygamma(order: float, u: Any) -> Any:
@@ -121,4 +137,5 @@ NUMERIC: dict[Any, Callable[..., Any]] = {
     logaddexp: _logaddexp,
     log_phi: special.log_ndtr,
     log1p: np.log1p,
+    log_rising: _log_rising,
 }

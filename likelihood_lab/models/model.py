@@ -199,7 +199,9 @@ class Model(ParameterSpace):
         def log_density(x: Array) -> Array:
             return self.at_limits(lambda at: self.density.log(x, at), theta)
 
-        return (add_up if self.discrete else integrate)(log_density, low, high, panels)
+        return (add_up if self.discrete else integrate)(
+            log_density, low, high, panels, np.array(theta)
+        )
 
     def table(self, values: Values) -> Table:
         """Weighted points that stand for the distribution at `values`."""
@@ -270,6 +272,11 @@ class Model(ParameterSpace):
                 f"{what} does not apply: the support moves with {moving}, so the score does not "
                 "have mean zero and the usual large-sample theory fails."
             )
+
+    @property
+    def mass(self) -> float:
+        """What the density integrates to."""
+        return 1.0
 
     def require_normalised(self, constants_matter: bool = True) -> None:
         """Refuse a density that does not integrate to 1. Every built-in family does."""

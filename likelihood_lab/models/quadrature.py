@@ -1,6 +1,7 @@
 """Turn a log density into weighted points, which then serve for integrals and for sampling.
 
-Nothing here assumes a scale: the density's peak and width are found first.
+Nothing here assumes a scale: the density's peak and width are found first. `hints` are
+places to look for the peak, in case the density underflows everywhere else.
 """
 
 from collections.abc import Callable
@@ -9,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Array, quietly
-from .ranges import from_line, log_stretch
+from .ranges import from_line, log_stretch, to_line
 
 LogDensity = Callable[[Array], Array]
 NODES, WEIGHTS = np.polynomial.legendre.leggauss(8)
@@ -29,9 +30,9 @@ class Table:
         return float(self.probability.sum())
 
 
-def _peak(log_density: LogDensity) -> tuple[float, float]:
+def _peak(log_density: LogDensity, hints: Array) -> tuple[float, float]:
     """The highest point of a function on the real line, and the distance over which it falls."""
-    grid = np.sinh(np.linspace(-60, 60, 1201))
+    grid = np.union1d(np.sinh(np.linspace(-60, 60, 1201)), hints[np.isfinite(hints)])
     for _ in range(14):
         values = log_density(grid)
         best = int(values.argmax())
@@ -39,7 +40,7 @@ def _peak(log_density: LogDensity) -> tuple[float, float]:
         left, right = max(best - 1, 0), min(best + 1, len(grid) - 1)
         if not top - min(values[left], values[right]) > 1e-9:
             break
-        grid = np.linspace(grid[left], grid[right], 65)
+        grid = np.union1d(np.linspace(grid[left], grid[right], 64), centre)
     distances = 2.0 ** np.arange(-130, 130)
     sides = log_density(centre + np.concatenate([distances, -distances])).reshape(2, -1)
     return float(centre), float(distances[(sides.max(axis=0) < top - 0.5).argmax()])
@@ -53,7 +54,7 @@ def _nan_as_impossible(log_density: LogDensity) -> LogDensity:
     return cleaned
 
 
-def integrate(log_density: LogDensity, low: float, high: float, panels: int) -> Table:
+def integrate(log_density: LogDensity, low: float, high: float, panels: int, hints: Array) -> Table:
     """Adaptive Gauss–Legendre quadrature, on a scale that stretches the tails."""
 
     @_nan_as_impossible
@@ -61,7 +62,7 @@ def integrate(log_density: LogDensity, low: float, high: float, panels: int) -> 
         x = from_line(u, low, high)
         return np.where((low < x) & (x < high), log_density(x) + log_stretch(u, low, high), -np.inf)
 
-    centre, width = _peak(on_line)
+    centre, width = _peak(on_line, to_line(hints, low, high))
 
     def position(t: Array) -> Array:
         return from_line(centre + width * np.sinh(t), low, high)
@@ -128,7 +129,7 @@ def _invert(mass: Array, starts: Array, sizes: Array, u: Array) -> Array:
     return starts[piece] + sizes[piece] * share
 
 
-def add_up(log_density: LogDensity, low: float, high: float, panels: int) -> Table:
+def add_up(log_density: LogDensity, low: float, high: float, panels: int, hints: Array) -> Table:
     """Sum over whole numbers: one by one near the peak, and in slowly widening blocks far out."""
 
     @_nan_as_impossible
@@ -139,7 +140,7 @@ def add_up(log_density: LogDensity, low: float, high: float, panels: int) -> Tab
         inside = np.round(u).clip(max(low, -1e12), min(high, 1e12))
         return at(inside) - np.abs(np.round(u) - inside)
 
-    centre = float(np.clip(round(_peak(lifted)[0]), low, high))
+    centre = float(np.clip(round(_peak(lifted, hints)[0]), low, high))
     parts = [(np.array([centre]), np.ones(1), np.exp(at(np.array([centre]))))]
     for direction, room in [(1, high - centre), (-1, centre - low)]:
         reached, count = 0.0, panels

@@ -130,6 +130,10 @@ class Reparametrized(Model):
     def admissible(self, values: Values, size: Array) -> Any:
         return self.base.admissible(self.known | self.old_values(values), size)
 
+    @property
+    def mass(self) -> float:
+        return self.base.mass
+
     def require_normalised(self, constants_matter: bool = True) -> None:
         self.base.require_normalised(constants_matter)
 

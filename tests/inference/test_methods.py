@@ -438,5 +438,8 @@ def test_a_given_start_climbs_its_own_hill():
     curve = stats.cauchy.logpdf(x.to_numpy()[:, None], grid, 2).sum(axis=0)
     peaks = grid[1:-1][(curve[1:-1] > curve[:-2]) & (curve[1:-1] > curve[2:])]
     assert len(ll.fit(ll.Cauchy(scale=2), x).other_maxima) == len(peaks) - 1
-    found = ll.fit(ll.Cauchy(scale=2), x, start={"location": -50}).estimate["location"]
-    assert found == pytest.approx(peaks[peaks > -50][0], abs=0.01)
+    for start in (-50, -30, 0, 60, 75):
+        rising = curve[grid > start][1] > curve[grid > start][0]
+        own = peaks[peaks > start][0] if rising else peaks[peaks < start][-1]
+        found = ll.fit(ll.Cauchy(scale=2), x, start={"location": start})
+        assert found.estimate["location"] == pytest.approx(own, abs=0.01)

@@ -257,6 +257,23 @@ def test_student_t_on_light_tails_runs_off():
             ll.fit(build("Student t", form)[0], np.linspace(0, 1, 20))
 
 
+def student_t_by_hand(x, N, m, s):
+    constant = special.gammaln((N + 1) / 2) - np.log(N * pi * s**2) / 2 - special.gammaln(N / 2)
+    return constant - (N + 1) / 2 * np.log(1 + ((x - m) / s) ** 2 / N)
+
+
+@pytest.mark.parametrize("unit, shift", [(1e-9, 0), (1e9, 0), (1e6, 1e13)])
+@pytest.mark.parametrize("df", [3, 9])
+def test_rounding_at_huge_degrees_of_freedom_is_not_a_better_fit(df, unit, shift):
+    x, typed = stats.t.rvs(df, size=100, random_state=3), build("Student t", "formula")[0]
+    expected = ll.fit(typed, x)
+    for model in (typed, ll.Model.from_function(student_t_by_hand, R, CASES["Student t"][2])):
+        fit = ll.fit(model, x * unit + shift)
+        assert fit.estimate["N"] == pytest.approx(expected.estimate["N"], rel=1e-4)
+        assert fit.interval("N") == pytest.approx(expected.interval("N"), rel=1e-4)
+        assert np.array(fit.interval("s")) / unit == pytest.approx(expected.interval("s"), rel=1e-4)
+
+
 def test_pareto_with_an_unknown_minimum():
     model = ll.Model.from_formula("log(a * m^a / x^(a+1))", ("m", inf), {"a": P, "m": P})
     x = stats.pareto.rvs(2.5, scale=3, size=25, random_state=1)
