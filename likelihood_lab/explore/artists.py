@@ -15,6 +15,7 @@ from matplotlib.patches import Polygon
 from numpy.typing import ArrayLike
 
 from likelihood_lab.plots import style
+from likelihood_lab.plots.bins import bar_heights
 
 
 def _pairs(x: ArrayLike, y: ArrayLike) -> np.ndarray:
@@ -141,8 +142,8 @@ class Histogram(_Filled):
 
     def set(self, values: ArrayLike, bins: int | ArrayLike = 40) -> None:
         """`bins` is the edges, or a number of equal bins across the panel."""
-        counts, edges = np.histogram(values, bins, range=self.ax.get_xlim())
-        self.set_heights(edges, counts / (max(np.size(values), 1) * np.diff(edges)))
+        edges = np.histogram_bin_edges([], bins, range=self.ax.get_xlim())
+        self.set_heights(edges, bar_heights(values, edges))
 
     def set_heights(self, edges: ArrayLike, heights: ArrayLike) -> None:
         """Bars of given heights, such as exact probabilities."""

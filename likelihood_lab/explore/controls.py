@@ -1,10 +1,12 @@
 """Sliders and other controls, with round steps and readable numbers."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import ipywidgets as widgets
+
+from likelihood_lab.arrays import Array
 
 _ROUND = (10, 11, 12, 13, 14, 15, 16, 18, 20, 22, 25, 28, 30, 35, 40, 45, 50, 55, 60, 70, 80, 90)
 
@@ -32,6 +34,13 @@ def slider(
         description=label,
         readout_format=f".{decimals}f" if decimals <= 6 else ".3g",
     )
+
+
+def slider_across(label: str, grid: Sequence[float] | Array, value: float) -> widgets.FloatSlider:
+    """A slider whose stops are round numbers within an increasing grid, starting near `value`."""
+    step = slider_step(grid[-1] - grid[0])
+    low, high = math.ceil(grid[0] / step) * step, math.floor(grid[-1] / step) * step
+    return slider(label, low, high, round(value / step) * step, step)
 
 
 def log_slider(label: str, low: float, high: float, value: float) -> widgets.FloatLogSlider:

@@ -6,12 +6,12 @@ from contextlib import suppress
 import numpy as np
 from matplotlib.axes import Axes
 
-from likelihood_lab.arrays import Array
 from likelihood_lab.errors import ModelError
 from likelihood_lab.explore.artists import Curve, Points, Segments
 from likelihood_lab.inference.fit import Fit
 from likelihood_lab.models.model import Values
 from likelihood_lab.plots import style
+from likelihood_lab.plots.bins import bar_heights, bin_count, bin_edges
 
 FEW = 50  # Up to this many distinct values are drawn one by one.
 
@@ -44,8 +44,9 @@ class DataPanel:
             ends = np.unique(x[censored & (low <= x) & (x <= high)])
             ax.plot(ends, 0 * ends, marker=">", label="censored", **marks)
         elif fit.n >= 10:
-            edges = self._edges(low, high, fit.n)
-            heights = np.histogram(x, edges, weights=counts)[0] / (fit.n * np.diff(edges))
+            bins = int(high - low) if self.dotted else bin_count(fit.n)
+            edges = bin_edges(x, low, high, bins, whole=self.model.discrete)
+            heights = bar_heights(x, edges, counts)
             ax.stairs(heights, edges, fill=True, color=style.DATA, alpha=0.3, label="data")
             tallest = heights.max()
         # A density may have a pole, so its very highest values do not set the scale.
@@ -63,13 +64,6 @@ class DataPanel:
         label = "height at an observation" if len(self.feet) else None
         self.stems = Segments(ax, style.GUIDE, label, linewidth=1)
         self.curve = (Points if self.dotted else Curve)(ax, style.LIKELIHOOD, "model")
-
-    def _edges(self, low: float, high: float, n: int) -> Array:
-        bins = int(np.clip(2 * np.sqrt(n), 6, 40))
-        if not self.model.discrete:
-            return np.linspace(low, high, bins + 1)
-        width = 1 if self.dotted else np.ceil((high - low) / bins)
-        return np.arange(low - 0.5, high + width, width)
 
     def set(self, theta: Values) -> None:
         """Move the density to these parameter values."""

@@ -105,22 +105,6 @@ def normal_curve(x: Array, mean: float = 0, sd: float = 1) -> Array:
     return np.exp(-(((x - mean) / sd) ** 2) / 2) / (sd * np.sqrt(2 * np.pi))
 
 
-def bin_edges(values: Array, low: float, high: float, bins: int = 50) -> Array:
-    """About `bins` equal bins. If the values lie on a lattice, each bin gets as many of its points.
-
-    Without that, the histogram of a proportion is a comb that no density could match.
-    """
-    width = (high - low) / bins
-    places = np.unique(np.round((values[(low < values) & (values < high)] - low) / width, 5))
-    gaps = np.diff(places)
-    if 1 < len(places) < len(values) / 3 and np.allclose(np.median(gaps), gaps.min(), rtol=0.01):
-        step = gaps.min() * width
-        first = low + places[0] * width - step / 2
-        width = step * max(1, round(width / step))
-        low = first - np.ceil((first - low) / width) * width
-    return low + width * np.arange(np.ceil((high - low) / width) + 1)
-
-
 def losses(results: Array) -> str:
     """A sentence on the samples that gave no result, or nothing if all did."""
     lost = int(np.isnan(results).sum())

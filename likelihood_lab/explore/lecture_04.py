@@ -4,19 +4,13 @@ import numpy as np
 
 from likelihood_lab.explore.artists import Curve, Histogram, Segments, VerticalLine
 from likelihood_lab.explore.controls import size_slider
-from likelihood_lab.explore.experiment import (
-    Experiment,
-    Truth,
-    bin_edges,
-    losses,
-    normal_curve,
-    waiting_times,
-)
+from likelihood_lab.explore.experiment import Experiment, Truth, losses, normal_curve, waiting_times
 from likelihood_lab.explore.frame import Explorer, Reading, Values
 from likelihood_lab.inference import fit
 from likelihood_lab.models import Exponential, Model
 from likelihood_lab.models.model import whole_number
 from likelihood_lab.plots import style
+from likelihood_lab.plots.bins import bin_edges
 
 CURVES = 20
 

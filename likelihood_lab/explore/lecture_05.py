@@ -10,7 +10,6 @@ from likelihood_lab.explore.controls import size_slider
 from likelihood_lab.explore.experiment import (
     Experiment,
     Truth,
-    bin_edges,
     losses,
     normal_curve,
     rival_colours,
@@ -20,6 +19,7 @@ from likelihood_lab.explore.frame import Explorer, Reading, Values
 from likelihood_lab.inference.study import Estimator
 from likelihood_lab.models import Cauchy, Model
 from likelihood_lab.plots import style
+from likelihood_lab.plots.bins import bin_edges
 from likelihood_lab.plots.labels import plain
 
 

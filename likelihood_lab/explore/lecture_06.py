@@ -10,7 +10,6 @@ from likelihood_lab.explore.artists import Curve, Histogram, Points, Segments, V
 from likelihood_lab.explore.controls import choice, size_slider, slider, slider_step
 from likelihood_lab.explore.experiment import (
     Truth,
-    bin_edges,
     exponential_mean,
     losses,
     normal_curve,
@@ -21,6 +20,7 @@ from likelihood_lab.inference import fit
 from likelihood_lab.inference.intervals import normal_quantile
 from likelihood_lab.models import Model
 from likelihood_lab.plots import style
+from likelihood_lab.plots.bins import bin_edges
 
 METHODS = {"Wald": "wald", "score": "score", "likelihood ratio": "likelihood"}
 COLOURS = {"wald": style.APPROXIMATION, "score": style.RIVAL, "likelihood": style.ESTIMATE}

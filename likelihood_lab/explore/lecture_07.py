@@ -10,7 +10,6 @@ from likelihood_lab.explore.controls import choice, size_slider, slider
 from likelihood_lab.explore.experiment import (
     Experiment,
     Truth,
-    bin_edges,
     losses,
     normal_curve,
     rival_colours,
@@ -21,6 +20,7 @@ from likelihood_lab.inference.hodges import hodges_estimate, hodges_risk, hodges
 from likelihood_lab.inference.study import Estimator, Study
 from likelihood_lab.models import Exponential, Model, Normal
 from likelihood_lab.plots import style
+from likelihood_lab.plots.bins import bin_edges
 from likelihood_lab.plots.labels import plain
 
 Example = tuple[Experiment, Mapping[str, Estimator]]

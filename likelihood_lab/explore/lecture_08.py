@@ -8,16 +8,16 @@ from likelihood_lab import datasets
 from likelihood_lab.arrays import Array, quietly
 from likelihood_lab.errors import ModelError, NotRegularError
 from likelihood_lab.explore.artists import Curve, Histogram, Points, Segments, Span, VerticalLine
-from likelihood_lab.explore.controls import size_slider
+from likelihood_lab.explore.controls import size_slider, slider_across
 from likelihood_lab.explore.experiment import Experiment, normal_curve
 from likelihood_lab.explore.frame import Explorer, Reading, Values
-from likelihood_lab.explore.plausible import plausible_range, slider_across
 from likelihood_lab.inference import fit
 from likelihood_lab.inference.intervals import normal_quantile
 from likelihood_lab.inference.profile import profile
 from likelihood_lab.models import Gamma, Model
 from likelihood_lab.plots import style
 from likelihood_lab.plots.labels import parameter_label
+from likelihood_lab.plots.peak import peak_range
 
 Z = normal_quantile(0.95)
 JOINT_DROP = -np.log(0.05)  # half the 95% point of χ² on two degrees of freedom
@@ -69,9 +69,9 @@ class SliceAndProfile(Explorer):
         self.covariance = self.fit.cov()[np.ix_(self.places, self.places)]
         if not np.isfinite(self.covariance).all():
             raise NotRegularError("The maximum is on the boundary, so it has no ellipse.")
-        self.x, self.y = (np.linspace(*plausible_range(self.fit, n), 121) for n in self.names)
+        self.x, self.y = (np.linspace(*peak_range(self.fit, n), 121) for n in self.names)
         held = self.names[1]
-        reach = np.array(plausible_range(self.fit, held, 0.995))
+        reach = peak_range(self.fit, held, drop=4)
         super().__init__({"held": slider_across(f"hold {held} at", reach, self.fit.estimate[held])})
 
     def _profile(self, *grids: Any) -> tuple[Array, Array]:

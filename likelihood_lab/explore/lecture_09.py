@@ -10,9 +10,8 @@ from likelihood_lab import datasets
 from likelihood_lab.arrays import Array, quietly
 from likelihood_lab.errors import ModelError, NoMaximumError, NotRegularError
 from likelihood_lab.explore.artists import Histogram, Points, VerticalLine
-from likelihood_lab.explore.controls import choice
+from likelihood_lab.explore.controls import choice, slider_across
 from likelihood_lab.explore.frame import Explorer, Reading, Values
-from likelihood_lab.explore.plausible import plausible_range, slider_across
 from likelihood_lab.inference import Study, fit
 from likelihood_lab.inference.intervals import normal_quantile
 from likelihood_lab.models import Exponential, Model
@@ -20,6 +19,7 @@ from likelihood_lab.models.parse import parse
 from likelihood_lab.models.program import evaluate
 from likelihood_lab.plots import style
 from likelihood_lab.plots.labels import parameter_label
+from likelihood_lab.plots.peak import peak_range
 
 SIZES = (3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 25, 30, 40)
 
@@ -77,7 +77,7 @@ class TwoCoordinates(Explorer):
                 f"There is no Wald interval for {name} to compare: it needs a smooth peak inside "
                 "the parameter's range, and a support that does not move."
             )
-        self.grid = np.linspace(*plausible_range(self.fit, name), 200)
+        self.grid = np.linspace(*peak_range(self.fit, name), 200)
         self.heights = self.fit.profile(name, self.grid) - self.fit.loglik
         self.interval, self.wald = (
             self.fit.interval(name, method=m) for m in ("likelihood", "wald")

@@ -7,13 +7,13 @@ import numpy as np
 from likelihood_lab import datasets
 from likelihood_lab.arrays import Array, quietly
 from likelihood_lab.explore.artists import Curve, Points, VerticalLine
-from likelihood_lab.explore.controls import choice, log_slider
+from likelihood_lab.explore.controls import choice, log_slider, slider_across
 from likelihood_lab.explore.frame import Explorer, Reading, Values
-from likelihood_lab.explore.plausible import plausible_range, slider_across
 from likelihood_lab.inference import fit
 from likelihood_lab.models import Cauchy, Model, Normal, NormalMixture
 from likelihood_lab.plots import style
 from likelihood_lab.plots.labels import parameter_label
+from likelihood_lab.plots.peak import peak_range
 
 UPHILL, NEWTON = "small steps uphill", "Newton's method"
 STEPS = 30
@@ -46,7 +46,7 @@ class Basins(Explorer):
         self.name = name = parameter or self.model.parameters[0]
         self.j, self.fit = self.model.index(name), fit(self.model, data)
         peaks = np.array([self.fit.estimate[name], *(at[name] for at, _ in self.fit.other_maxima)])
-        ends = np.r_[peaks, plausible_range(self.fit, name)]
+        ends = np.r_[peaks, peak_range(self.fit, name)]
         ends = np.r_[ends, ends.min() - np.ptp(ends) / 3, ends.max() + np.ptp(ends) / 3]
         ends = ends[self.model.ranges[name].contains(ends)]
         self.grid = np.linspace(ends.min(), ends.max(), 1000)

@@ -9,9 +9,8 @@ from likelihood_lab import datasets
 from likelihood_lab.arrays import Array, quietly
 from likelihood_lab.errors import ModelError, NoMaximumError
 from likelihood_lab.explore.artists import Curve, Points
-from likelihood_lab.explore.controls import integer_slider
+from likelihood_lab.explore.controls import integer_slider, slider_across
 from likelihood_lab.explore.frame import Explorer, Reading, Values
-from likelihood_lab.explore.plausible import plausible_range, slider_across
 from likelihood_lab.inference import Fit, Likelihood, fit
 from likelihood_lab.models import Binomial, Cauchy, Model, Normal, Regression
 from likelihood_lab.models.exponential import ExponentialFamily
@@ -19,6 +18,7 @@ from likelihood_lab.models.program import derivative, evaluate
 from likelihood_lab.models.ranges import from_line, to_line
 from likelihood_lab.plots import style
 from likelihood_lab.plots.labels import parameter_label
+from likelihood_lab.plots.peak import peak_range
 
 STAGES = 40
 FLOOR = -10  # the lowest log likelihood on show, measured from the top
@@ -238,7 +238,7 @@ class SameStatistic(Explorer):
         self.dots = Points(left, style.RIVAL, "reshaped sample", markersize=5)
         self.curves = []
         for ax, (fitted, name) in zip(panels, self.fits, strict=True):
-            ends = np.array(plausible_range(fitted, name))
+            ends = np.array(peak_range(fitted, name))
             wider = ends + np.array([-0.5, 0.5]) * np.ptp(ends)  # room for the peak to move
             low, high = np.where(fitted.model.ranges[name].contains(wider), wider, ends)
             grid = np.linspace(low, high, 200)

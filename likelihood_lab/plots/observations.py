@@ -12,6 +12,7 @@ from likelihood_lab.inference.goodness import kaplan_meier, normal_moments, quan
 from likelihood_lab.models import Multinomial, MultivariateNormal, Regression
 from likelihood_lab.models.batch import Batch
 from likelihood_lab.plots import style
+from likelihood_lab.plots.bins import bar_heights, bin_count, bin_edges
 from likelihood_lab.plots.figures import new_axes
 from likelihood_lab.plots.labels import plain
 from likelihood_lab.plots.panels import finish
@@ -71,17 +72,10 @@ def histogram(ax: Axes, batch: Batch, name: str, reach: Any = (), **look: Any) -
     low, high = batch.quantiles([0.05, 0.95])[:, 0]
     near = x[(low == high) | (abs(x - (low + high) / 2) <= 5 * (high - low))]
     ends = np.concatenate([[near.min(), near.max()], reach])
-    bins = int(np.clip(1.5 * np.sqrt(n), 5, 50))
-    if (near == np.round(near)).all() and np.ptp(near) >= 2 * bins:
-        # Each bin must hold as many whole numbers as the next, or the bars would look ragged.
-        width = np.ceil((np.ptp(ends) + 1) / bins)
-        edges = np.floor(ends.min()) - 0.5 + width * np.arange(bins + 2)
-        edges = edges[edges < ends.max() + width]
-    else:
-        edges = np.histogram_bin_edges(ends, bins)
-    counts = np.histogram(x, edges, weights=weights)[0]
-    ax.stairs(counts / (n * np.diff(edges)), edges, fill=True, **_BARS | look)
-    beyond = round(n - counts.sum())
+    whole = np.ptp(near) > 0 and (near == np.round(near)).all()
+    edges = bin_edges(near, ends.min(), ends.max(), bin_count(n), whole)
+    ax.stairs(bar_heights(x, edges, weights), edges, fill=True, **_BARS | look)
+    beyond = round(weights[(x < edges[0]) | (x > edges[-1])].sum())
     ax.set(xlabel=name + f" ({beyond:,} off the panel)" * bool(beyond), ylabel="density")
     return edges
 

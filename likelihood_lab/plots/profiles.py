@@ -15,6 +15,7 @@ from likelihood_lab.plots import style
 from likelihood_lab.plots.figures import new_axes
 from likelihood_lab.plots.labels import parameter_label
 from likelihood_lab.plots.panels import finish
+from likelihood_lab.plots.peak import peak_range
 
 DEPTH = 8  # how far below its maximum the log likelihood is shown
 
@@ -34,17 +35,13 @@ def _pieces(fitted: Fit, name: str) -> list[tuple[float, float]]:
     return []
 
 
-def _grid(fitted: Fit, name: str, pieces: Sequence[Sequence[float]], count: int) -> Array:
-    """Values that reach well past the 95% set, and take in the other high maxima."""
-    estimate, allowed = fitted.estimate[name], fitted.model.ranges[name]
-    peaks = [at[name] for at, height in fitted.other_maxima if height > fitted.loglik - DEPTH]
-    marks = np.array([estimate, *peaks, *np.ravel(pieces)])
-    finite = marks[np.isfinite(marks)]
-    width = np.ptp(finite) or abs(estimate) or 1.0
-    low = max(finite.min() - width * (3 if -np.inf in marks else 0.5), allowed.low)
-    high = min(finite.max() + width * (3 if np.inf in marks else 0.5), allowed.high)
-    grid = np.union1d(np.linspace(low, high, count), [estimate, *peaks])
-    return grid[allowed.contains(grid)]
+def _grid(fitted: Fit, name: str, count: int, pieces: Sequence[Sequence[float]] = ()) -> Array:
+    """Even values across the peak and the finite ends of `pieces`, with the maxima among them."""
+    marks = np.append(peak_range(fitted, name, DEPTH), pieces)
+    marks = marks[fitted.model.ranges[name].contains(marks)]
+    low, high = marks.min(), marks.max()
+    peaks = [fitted.estimate[name], *(at[name] for at, _ in fitted.other_maxima)]
+    return np.union1d(np.linspace(low, high, count), np.clip(peaks, low, high))
 
 
 def likelihood(source: Likelihood | Fit, name: str | None = None, ax: Axes | None = None) -> Axes:
@@ -56,7 +53,7 @@ def likelihood(source: Likelihood | Fit, name: str | None = None, ax: Axes | Non
     model = fitted.model
     name = model.parameters[model.index(name)]
     pieces = _pieces(fitted, name)
-    grid = _grid(fitted, name, pieces, 81 if len(model.parameters) > 1 else 401)
+    grid = _grid(fitted, name, 81 if len(model.parameters) > 1 else 401, pieces)
     heights = fitted.profile(name, grid) - fitted.loglik
     panel = new_axes(ax, f"The log likelihood of {name}, with its maximum and 95% interval.")
     kind = "profile " * (len(model.parameters) > 1) + "log likelihood"
@@ -86,7 +83,7 @@ def surface(
     if len(names) != 2 or names[0] == names[1]:
         raise ModelError(f"A surface needs two names, from: {', '.join(model.parameters)}.")
     places, count = map(model.index, names), 121 if len(model.parameters) == 2 else 35
-    x, y = np.meshgrid(*(_grid(fitted, name, _pieces(fitted, name), count) for name in names))
+    x, y = np.meshgrid(*(_grid(fitted, name, count) for name in names))
     rows, maxima = np.zeros(x.size, int), fitted.maxima
     with quietly():
         held = dict(zip(places, (x.ravel(), y.ravel()), strict=True))

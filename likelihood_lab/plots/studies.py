@@ -5,12 +5,12 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from matplotlib.axes import Axes
 
 from likelihood_lab.errors import NoMaximumError, NotRegularError
 from likelihood_lab.inference.study import Study
 from likelihood_lab.models.batch import Batch
 from likelihood_lab.plots import style
+from likelihood_lab.plots.bins import bar_heights
 from likelihood_lab.plots.figures import new_axes
 from likelihood_lab.plots.labels import parameter_label, plain
 from likelihood_lab.plots.observations import histogram
@@ -43,11 +43,11 @@ def sampling_distribution(study: Study, name: str | None = None, ax: Any = None)
     for values in rivals.values():
         if np.isfinite(values).any():
             reach += np.quantile(values[np.isfinite(values)], [0.01, 0.99]).tolist()
-    edges = _estimates(panel, found, title, reach, label)
+    bars: dict = {"color": style.ESTIMATE, "alpha": 0.45, "label": label}
+    edges = histogram(panel, Batch(found[None]), title, reach, **bars)
     for place, (each, values) in enumerate(rivals.items()):
-        heights = np.histogram(values, edges)[0] / (len(values) * np.diff(edges))
         look = style.line(_RIVALS[place % len(_RIVALS)], label=plain(each), linewidth=1.5)
-        panel.stairs(heights, edges, **look)
+        panel.stairs(bar_heights(values, edges), edges, **look)
     right = model is study.source
     panel.axvline(target, **style.line(style.TRUTH, label="truth" if right else "closest value"))
     if right and study.censor_at is None:
@@ -58,17 +58,3 @@ def sampling_distribution(study: Study, name: str | None = None, ax: Any = None)
             look = style.line(style.APPROXIMATION, label="normal limit")
             panel.plot(target + sd * z, bell, **look)
     return finish(panel, ax)
-
-
-def _estimates(ax: Axes, found: Any, title: str, reach: list[float], label: str) -> Any:
-    """Estimates from counts fall on a lattice, and then each of its points gets one bar."""
-    look: dict = {"color": style.ESTIMATE, "alpha": 0.45, "label": label}
-    distinct = np.unique(found)
-    step = np.diff(distinct).min(initial=np.inf)
-    if len(distinct) < 2 or np.ptp([*distinct[[0, -1]], *reach]) > 150 * step:
-        return histogram(ax, Batch(found[None]), title, reach, **look)
-    first = distinct[0] - step * np.ceil(max(distinct[0] - min(reach), 0) / step)
-    edges = np.arange(first - step / 2, max(distinct[-1], *reach) + step, step)
-    ax.stairs(np.histogram(found, edges, density=True)[0], edges, fill=True, **look)
-    ax.set(xlabel=title, ylabel="density")
-    return edges

@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 import likelihood_lab as ll
-from likelihood_lab.explore.experiment import bin_edges
+from likelihood_lab.plots.bins import bin_edges
 
 POSITIVE, REAL = (0, np.inf), (-np.inf, np.inf)
 RAYLEIGH = ll.Model.from_formula(

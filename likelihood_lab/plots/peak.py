@@ -1,0 +1,68 @@
+"""The range of a parameter to show around a likelihood's peak."""
+
+import math
+
+import numpy as np
+
+from likelihood_lab.arrays import Array
+from likelihood_lab.errors import LikelihoodError
+from likelihood_lab.inference.fit import Fit
+
+
+def peak_range(fit: Fit, name: str, drop: float = 6, profiled: bool = True) -> tuple[float, float]:
+    """Finite, allowed ends between which the log likelihood is within about `drop` of its peak.
+
+    The other parameters are profiled out, or else held at their estimates. The range takes in
+    every other peak that high, and goes a little past an edge such as the uniform's.
+    It is for drawing, and is not a confidence interval.
+    """
+    allowed, estimate = fit.model.ranges[name], fit.estimate[name]
+    below, above = reach = (_profile_reach if profiled else _slice_reach)(fit, name, drop)
+    if math.isinf(max(reach)):  # The curve levels off: show a good way along it.
+        far = 4 * max(abs(estimate), *(r for r in reach if r < math.inf), 0) or 1.0
+        below, above = (far if math.isinf(r) else r for r in reach)
+    if name in fit.model.support.names:
+        below, above = max(below, above / 4), max(above, below / 4)
+    peaks = [estimate, *(at[name] for at, height in fit.other_maxima if height > fit.loglik - drop)]
+    low, high = min(peaks) - below, max(peaks) + above
+    # Stop just short of an end of the parameter's range, where a curve may have no value.
+    low = low if low > allowed.low else allowed.low + (min(peaks) - allowed.low) / 100
+    high = high if high < allowed.high else allowed.high - (allowed.high - max(peaks)) / 100
+    return float(low), float(high)
+
+
+def _profile_reach(fit: Fit, name: str, drop: float) -> list[float]:
+    """How far down and up the profile goes to fall by `drop`, but at most ten standard errors."""
+    estimate = fit.estimate[name]
+    try:
+        pieces = fit.interval(name, level=math.erf(math.sqrt(drop))).pieces
+    except LikelihoodError:
+        return _slice_reach(fit, name, drop)
+    ends = min(pieces, key=lambda piece: abs(np.clip(estimate, *piece) - estimate))
+    return [float(np.fmin(abs(end - estimate), 10 * fit.se()[name])) for end in ends]
+
+
+def _slice_reach(fit: Fit, name: str, drop: float) -> list[float]:
+    """How far down and up this parameter alone must move for a fall of `drop`."""
+    allowed, estimate = fit.model.ranges[name], fit.estimate[name]
+    distances = (abs(estimate) or 1.0) * 2.0 ** np.arange(-45, 45, 0.125)
+    reach = []
+    for sign, end in ((-1, allowed.low), (1, allowed.high)):
+        room = abs(end - estimate)
+        steps = distances if math.isinf(room) else room / (1 + np.geomspace(1e13, 1e-4, 400))
+        steps = steps[allowed.contains(estimate + sign * steps)]
+        reach.append(_distance_to_fall(fit, name, sign * steps, drop))
+    return reach
+
+
+def _distance_to_fall(fit: Fit, name: str, steps: Array, drop: float) -> float:
+    """The length of the first of the growing `steps` from the estimate that falls by `drop`."""
+    for some in np.split(steps, range(40, len(steps), 40)):  # Stop early: the data may be large.
+        if not len(some):
+            return 0.0
+        heights = fit.likelihood.log(fit.estimate | {name: fit.estimate[name] + some})
+        fallen = heights < fit.loglik - drop
+        if fallen.any():
+            return abs(some[fallen.argmax()])
+    allowed = fit.model.ranges[name]
+    return abs((allowed.high if steps[-1] > 0 else allowed.low) - fit.estimate[name])
