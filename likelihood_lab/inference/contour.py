@@ -105,7 +105,7 @@ class Contour:
             return value
 
         at_origin = excess(origin, objective.values(origin, self._row))
-        t = crossing(beyond, at_origin, np.full(1, 2.0), np.full(1, 4.0))[0]
+        t = crossing(beyond, at_origin, np.full(1, 2.0), np.full(1, 4.0), walls=False)[0]
         if np.isnan(t) and abs(self._g(last)[0] - start) > 1e5 * self._scale:
             return last * np.nan, side * np.inf  # The spring has pulled it into a pole of g.
         if np.isnan(t):

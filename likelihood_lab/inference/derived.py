@@ -14,29 +14,12 @@ from ..models.numerical import FunctionDensity
 from ..models.parse import parse
 from .contour import Contour
 from .covariance import KINDS, choose, covariance, covariance_at
-from .hypothesis import percentile_p
 from .intervals import critical_root, intervals, normal_quantile, pieces
 from .maximise import Maxima
-from .resampling import DEFAULT_REPS, bootstrap, usable
+from .percentile import bootstrap, percentile_interval, percentile_p
+from .resampling import DEFAULT_REPS, usable
 from .results import ALTERNATIVES, Interval, TestResult, chi_squared_p, figures
 from .statistics import METHODS, default_information, inflation, require_smooth_theory
-
-
-def percentile_interval(
-    maxima: Maxima,
-    quantity: Callable[[Array], Array],
-    level: float,
-    method: str,
-    reps: int | None,
-    seed: Any,
-) -> Interval:
-    """The middle `level` of the bootstrap replicates."""
-    normal_quantile(level)
-    tail = (1 - level) / 2
-    replicates, note = usable(
-        bootstrap(maxima, quantity, method, DEFAULT_REPS if reps is None else reps, seed), tail
-    )
-    return Interval(np.quantile(replicates, [tail, 1 - tail]), note)
 
 
 def _by_name(function: Callable[..., Any], model: Model, estimate: Array) -> Callable[..., Array]:

@@ -7,14 +7,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..arrays import Array, quietly
-from ..errors import NotRegularError
+from ..errors import DataError, NotRegularError
 from ..models.parameters import Values
 from . import hypothesis, report
 from .covariance import KINDS, choose, covariance
-from .derived import Derived, percentile_interval
+from .derived import Derived
 from .intervals import critical_root, intervals, pieces
 from .likelihood import Likelihood
 from .maximise import Maxima
+from .percentile import percentile_interval
 from .profile import highest_profile
 from .results import ALTERNATIVES, Interval, TestResult
 from .statistics import METHODS, default_information, require_smooth_theory
@@ -32,10 +33,23 @@ class Fit:
         self.estimate = dict(zip(self.model.parameters, maxima.theta[:, 0].tolist(), strict=True))
 
     @cached_property
+    @quietly()
     def loglik(self) -> float:
         """The log likelihood at the estimate, with every constant kept."""
+        return self._sound_value + float(self.maxima.objective.constant[0])
+
+    @cached_property
+    def _sound_value(self) -> float:
+        """The maximum less its constant. Whatever compares log likelihoods asks for this first."""
+        objective = self.maxima.objective
         with quietly():
-            return float(self.maxima.value[0] + self.maxima.objective.constant[0])
+            value, error = objective.values_and_rounding(self.maxima.theta, objective.rows)
+        if self.model.regular and max(error[0], 2e-16 * abs(value[0])) > 0.01:
+            raise DataError(
+                "The data are so large, or so tightly packed, that rounding error swamps the log "
+                "likelihood. The estimate and the Wald method are not affected."
+            )
+        return float(value[0])
 
     @property
     def aic(self) -> float:
@@ -85,6 +99,13 @@ class Fit:
             )[1]
             return (height + objective.constant).reshape(grid.shape)[()]
 
+    def _information_for(self, method: str, information: str | None) -> str:
+        if method == "likelihood":
+            self._sound_value  # noqa: B018
+        kind = default_information(self.maxima, method, information)
+        choose(kind, KINDS, "information")
+        return kind
+
     def interval(
         self,
         name: str | None = None,
@@ -108,7 +129,7 @@ class Fit:
                 return percentile_interval(
                     maxima, lambda theta: theta[j], level, method, reps, seed
                 )
-            kind = default_information(maxima, method, information)
+            kind = self._information_for(method, information)
             critical, note = critical_root(maxima, j, level, seed, reps)
             ends = intervals(maxima, j, critical, method, kind)[:, 0]
             if np.isnan(ends).any():
@@ -136,8 +157,7 @@ class Fit:
         choose(method, METHODS, "method")
         choose(alternative, ALTERNATIVES, "alternative")
         with quietly():
-            kind = default_information(self.maxima, method, information)
-            choose(kind, KINDS, "information")
+            kind = self._information_for(method, information)
             values = {**(null or {}), **named}
             return hypothesis.test(self.maxima, values, method, alternative, kind, seed, reps)
 

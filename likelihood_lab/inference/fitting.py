@@ -43,6 +43,10 @@ def fit(
 @quietly()
 def _peak(objective: Objective, start: Values | None = None) -> Maxima:
     maxima = maximise(objective, start)
+    if start and not maxima.found[0]:
+        maxima = maximise(objective)
+        if maxima.found[0] and objective.model.several_maxima:
+            raise NoMaximumError("The climb from this start reaches no peak. Try another, or none.")
     if not maxima.found[0]:
         raise NoMaximumError(why_no_maximum(maxima))
     return maxima

@@ -10,8 +10,9 @@ from ..models.parameters import Values, describe
 from .calibration import is_truncation, simulated_roots
 from .covariance import covariance
 from .maximise import Maxima
+from .percentile import bootstrap, percentile_p
 from .profile import highest_profile
-from .resampling import DEFAULT_REPS, bootstrap, usable
+from .resampling import DEFAULT_REPS, usable
 from .results import TestResult, chi_squared_p, simulated_p
 from .statistics import inflation, quadratic, require_smooth_theory, score_step
 
@@ -63,12 +64,6 @@ def statistics(
         statistic[rows] = np.maximum(2 * (maxima.value[rows] - height), 0)
         statistic /= inflation(maxima, direction, information)
     return statistic, np.where(gap[tested[0]] < 0, -1.0, 1.0), theta
-
-
-def percentile_p(replicates: Array, null: float, alternative: str) -> float:
-    """The P-value that goes with the percentile interval."""
-    greater, less = (simulated_p(replicates - null, 0, side) for side in ("less", "greater"))
-    return {"greater": greater, "less": less}.get(alternative, min(1, 2 * min(greater, less)))
 
 
 def test(

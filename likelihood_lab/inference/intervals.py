@@ -147,7 +147,9 @@ def walk(
         at_zero = np.where(
             ahead > 0, root(origin, objective.values(origin, rows), rows) - critical, 0
         )
-    t = crossing(excess, at_zero, np.full(len(rows), critical), 2.5 / np.abs(bend))
+    # With other parameters to climb, a sudden impossibility means a climb failed, not a true wall.
+    walls = objective.k == 1 or objective.model.profiles_exactly
+    t = crossing(excess, at_zero, np.full(len(rows), critical), 2.5 / np.abs(bend), walls)
     ends = np.where(t == np.inf, limit, np.where(t == 0, start, position(t, slice(None))))
     again = np.flatnonzero(np.isfinite(t) & (t > 0))
     if checks and len(again) and may_have_rivals(objective, 1):

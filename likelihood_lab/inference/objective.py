@@ -75,20 +75,24 @@ class Objective:
             possible &= ((low <= theta) & (theta <= high)).all(axis=0)
         return np.where(possible, value, -np.inf)
 
+    def values_and_rounding(self, theta: Array, rows: Array) -> tuple[Array, Array]:
+        """`values`, and the size of their rounding error, which a tiny nudge brings to light."""
+        nudges = 1 + np.array([0, 3e-13, -7e-13])[:, None, None] * ~self.unlimited
+        values = np.array([self.values(theta * nudge, rows) for nudge in nudges])
+        return values[0], np.where(np.isfinite(values), np.abs(values - values[0]), 0).max(axis=0)
+
     def sure_values(self, theta: Array, rows: Array) -> Array:
         """`values`, but wary: at absurd parameters a formula can lose its digits and seem to fit.
 
-        A tiny nudge shows the rounding error, and a true density cannot hold too much probability.
+        Rounding error counts against a value, as does a density that holds too much probability.
         """
-        nudges = 1 + np.array([0, 3e-13, -7e-13])[:, None, None] * ~self.unlimited
-        values = np.array([self.values(theta * nudge, rows) for nudge in nudges])
-        error = np.where(np.isfinite(values), np.abs(values - values[0]), 0).max(axis=0)
-        sure = values[0] < np.inf
+        value, error = self.values_and_rounding(theta, rows)
+        sure = value < np.inf
         if self.model.columns == ("x",) and self.model.density.per_observation:
             x = self._landmarks[rows]
             least = self.model.density.log(x, list(theta[:, :, None])).min(axis=1)
             sure &= ~(np.exp(least) * (x[:, -1] - x[:, 0]) > 10 * self.model.mass)
-        return np.where(sure, np.fmax(values[0] - 30 * error, -np.inf), -np.inf)
+        return np.where(sure, np.fmax(value - 30 * error, -np.inf), -np.inf)
 
     @cached_property
     def _landmarks(self) -> Array:

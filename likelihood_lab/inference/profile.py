@@ -32,7 +32,9 @@ def profile(objective: Objective, rows: Array, origin: Array, fixed: Fixed) -> t
         start = np.where(
             pinned[:, live], np.where(share == 1, goal, here + share * (goal - here)), here
         )
-        summit = climb(objective, start, rows[live], pinned[:, live])
+        summit = climb(
+            objective, model.follow(here, start, list(fixed)), rows[live], pinned[:, live]
+        )
         possible = summit.value > -np.inf
         sound = summit.state != RISING
         if model.spurious:
@@ -61,7 +63,8 @@ def highest_profile(
 ) -> tuple[Array, Array]:
     """`profile`, checked against a fresh search."""
     theta, height = profile(objective, rows, origin, fixed)
-    if may_have_rivals(objective, len(fixed)):
+    lost = len(fixed) < objective.k and not np.isfinite(height).all()
+    if lost or may_have_rivals(objective, len(fixed)):
         fresh = maximise(Objective(objective.model, objective.batch.take(rows)), fixed=fixed)
         rival = objective.values(fresh.theta, rows)
         higher = fresh.found & ~(rival <= height + 1e-6)

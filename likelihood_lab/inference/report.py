@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from html import escape
 from typing import TYPE_CHECKING
 
-from ..errors import LikelihoodError
+from ..errors import DataError, LikelihoodError, ModelError
 from .newton import RISING
 from .results import figures
 
@@ -107,19 +107,24 @@ def of(fit: "Fit") -> Report:
             "information."
         )
     notes += _other_maxima(fit)
-    try:
-        summary = f"log likelihood {fit.loglik:z.2f}, AIC {fit.aic:.2f}"
-    except LikelihoodError:
-        summary = (
-            f"log likelihood {fit.loglik:z.2f}, apart from a constant: the density does not "
-            "integrate to 1"
-        )
     hidden = 0 if batch.censored is None else round((batch.frequencies * batch.censored).sum())
     title = (
         f"{model!r} fitted to {fit.n:,} observation{'s' * (fit.n != 1)}"
         + f", {hidden:,} censored" * bool(hidden)
     )
-    return Report(title, rows, [summary, *dict.fromkeys(filter(None, notes))])
+    return Report(title, rows, list(dict.fromkeys(filter(None, [_summary(fit), *notes]))))
+
+
+def _summary(fit: "Fit") -> str:
+    try:
+        return f"log likelihood {fit.loglik:z.2f}, AIC {fit.aic:.2f}"
+    except DataError as error:
+        return str(error)
+    except ModelError:
+        return (
+            f"log likelihood {fit.loglik:z.2f}, apart from a constant: "
+            "the density does not integrate to 1"
+        )
 
 
 def _other_maxima(fit: "Fit") -> list[str]:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Array
-from ..errors import ModelError, NoMaximumError, NotRegularError
+from ..errors import ModelError, NoMaximumError
 from ..models.batch import Batch
 from ..models.model import MAX_DRAWS
 from ..models.parameters import whole_number
@@ -85,16 +85,3 @@ def usable(values: Array, share: float) -> tuple[Array, str]:
     if missing > share * len(values):
         raise NoMaximumError(f"{note}: too many to leave out without bending the result.")
     return values[~np.isnan(values)], f"{note} and are left out." if missing else ""
-
-
-def bootstrap(
-    maxima: Maxima, quantity: Callable[[Array], Array], method: str, reps: int, seed: Any
-) -> Array:
-    """`quantity(theta)` for each bootstrap replicate."""
-    if maxima.on_boundary.any():
-        raise NotRegularError(
-            "The bootstrap fails for an estimate on the boundary: the replicates pile up there. "
-            "Use the likelihood method."
-        )
-    at = maxima.theta[:, 0] if method == "parametric_bootstrap" else None
-    return refit(maxima.objective, lambda fits: quantity(fits.theta), reps, seed, at)

@@ -11,6 +11,7 @@ from ..arrays import Array, diagonal, quietly
 from ..errors import DataError, ModelError
 from ..models.model import Model
 from ..models.parameters import Values, describe, whole_number
+from ..models.regression import Regression
 from . import summary
 from .covariance import choose, covariance
 from .hypothesis import read_null, statistics
@@ -19,6 +20,7 @@ from .likelihood import require_model
 from .maximise import Maxima, maximise
 from .nested import closest
 from .objective import Objective
+from .percentile import STUDY_RESAMPLES, each_percentile_interval
 from .resampling import pieces, with_progress
 from .results import Coverage
 from .statistics import METHODS, default_information
@@ -61,6 +63,11 @@ class Study:
         self._estimators = dict(estimators or {})
         if self._estimators and censor_at is not None:
             raise ModelError("Your own estimators would not know which values are censored.")
+        if isinstance(self.model, Regression) and self.model.centred(beyond=1000):
+            raise ModelError(
+                "A covariate lies over 1,000 standard deviations from zero, which would spoil the "
+                "fits by rounding. Subtract a typical value from it first."
+            )
         self._kept: Maxima | None = None
 
     def __repr__(self) -> str:
@@ -203,11 +210,14 @@ class Study:
         *,
         information: str | None = None,
     ) -> Array:
-        """Each replicate's "likelihood", "wald" or "score" interval: (reps, 2), NaN for none."""
-        choose(method, METHODS[:3], "method")
+        """Each replicate's interval, as (reps, 2), with NaN where it has none."""
+        choose(method, METHODS, "method")
         j = self.model.index(name)
 
         def ends(maxima: Maxima) -> Array:
+            if "bootstrap" in method:
+                pieces(self.n, self.reps * STUDY_RESAMPLES)  # Refuses a job that is too large.
+                return each_percentile_interval(maxima, j, level, method, self._seed)
             critical = (
                 critical_root(maxima, j, level)[0]
                 if method == "likelihood"

@@ -10,6 +10,8 @@ from ..arrays import Array
 from ..errors import DataError
 from .ranges import Range
 
+MAX_SIZE = 1e40
+
 
 def _place(index: tuple[Any, ...]) -> str:
     if len(index) == 2:
@@ -70,7 +72,14 @@ def check_values(
     values: Array, allowed: Range, whole: bool, what: str = "the data", used: Any = True
 ) -> None:
     """Refuse missing values, values outside `allowed`, and fractions where counts are due."""
-    in_range = allowed.contains(values.min()) and allowed.contains(values.max())
+    least, most = values.min(), values.max()
+    in_range = allowed.contains(least) and allowed.contains(most)
+    size = max(-least, most)
+    if in_range and size and not 1 / MAX_SIZE < size < MAX_SIZE:
+        raise DataError(
+            f"The largest value in {what} has size {size:.3g}, and its powers would overflow. "
+            f"Change the units so that it lies between {1 / MAX_SIZE:g} and {MAX_SIZE:g}."
+        )
     if in_range and not (whole and (values != np.floor(values)).any()):
         return
     bad = (~allowed.contains(values) | (whole & (values != np.floor(values)))) & used

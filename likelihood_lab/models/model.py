@@ -255,6 +255,10 @@ class Model(ParameterSpace):
             type(self).starts is not Model.starts or type(self).closed_form is not Model.closed_form
         )
 
+    def follow(self, old: Array, new: Array, fixed: list[int]) -> Array:
+        """Where the other parameters should start when the `fixed` ones move from old to new."""
+        return new
+
     def relabel(self, theta: Array) -> Array:
         """Choose among parameter values that name the same distribution."""
         return theta

@@ -122,6 +122,23 @@ class MultivariateNormal(RowModel):
             values[name] = np.vstack([values[name], varied + np.zeros(batch.count)])
         return values
 
+    def follow(self, old: Array, new: Array, fixed: list[int]) -> Array:
+        """Move the free entries along with a fixed one, so the matrix stays positive definite."""
+        before = self.known | dict(zip(self.parameters, old, strict=True))
+        values = dict(zip(self.parameters, new.copy(), strict=True))
+        free = self._cells.keys() & values.keys() - {self.parameters[place] for place in fixed}
+        for name in self._cells.keys() & values.keys() - free:
+            i, j = self._cells[name]
+            if i == j:
+                for other in (other for other in free if i in self._cells[other]):
+                    values[other] *= np.sqrt(values[name] / before[name])
+                continue
+            ends = [f"cov{end + 1}{end + 1}" for end in (i, j)]
+            share = np.abs(values[name] - before[name]) / np.sqrt(before[ends[0]] * before[ends[1]])
+            for other in free.intersection(ends):
+                values[other] *= 1 + share
+        return np.array([*values.values()])
+
     def information_formula(self) -> None:
         return None
 

@@ -101,12 +101,12 @@ class Regression(Model):
     def __repr__(self) -> str:
         return f"Regression({self.family!r}, {', '.join(self.parameters[1:])})"
 
-    def centred(self) -> tuple["Regression", Array] | None:
+    def centred(self, beyond: float = 30) -> tuple["Regression", Array] | None:
         """If a covariate is far from zero for its spread, as timestamps are: the model with the
         covariates centred, and the matrix that turns its coefficients into this model's."""
         centre, spread = self.design.mean(axis=0), self.design.std(axis=0)
         centre[0] = 0
-        if (np.abs(centre) <= 30 * spread).all():
+        if (np.abs(centre) <= beyond * spread).all():
             return None
         other, back = copy(self), np.eye(len(centre))
         other.design, back[0] = self.design - centre, back[0] - centre
@@ -211,6 +211,14 @@ class Regression(Model):
         return dict.fromkeys(self.parameters, np.zeros(batch.count)) | {
             "intercept": np.log(total / rest)
         }
+
+    def follow(self, old: Array, new: Array, fixed: list[int]) -> Array:
+        """Move the other coefficients so that the linear predictor changes as little as it can."""
+        free, moved = ~np.isin(np.arange(len(old)), fixed), new.copy()
+        products = self.design.T @ self.design
+        change = products[free] @ (new - old)
+        moved[free] -= np.linalg.solve(products[np.ix_(free, free)], change)
+        return moved
 
     def _require_identified(self) -> None:
         shifted = self.design[:, 1:] - self.design[0, 1:]

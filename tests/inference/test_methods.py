@@ -443,3 +443,53 @@ def test_a_given_start_climbs_its_own_hill():
         own = peaks[peaks > start][0] if rising else peaks[peaks < start][-1]
         found = ll.fit(ll.Cauchy(scale=2), x, start={"location": start})
         assert found.estimate["location"] == pytest.approx(own, abs=0.01)
+
+
+def test_coverage_of_bootstrap_intervals():
+    study = ll.study(ll.Normal(variance=1), {"mean": 0}, n=5, reps=600, seed=1)
+    plug_in = (
+        2 * stats.t.cdf(Z * np.sqrt(4 / 5), 4) - 1
+    )  # The resamples have the sample's variance.
+    assert study.coverage(method="bootstrap") == pytest.approx(plug_in, abs=0.045)
+    assert study.coverage(method="parametric_bootstrap") == pytest.approx(0.95, abs=0.03)
+
+
+@pytest.mark.parametrize("n", [3, 4, 6])
+@pytest.mark.parametrize("seed", range(4))
+def test_a_covariance_profile_in_a_tiny_sample(seed, n):
+    x = np.random.default_rng(seed).multivariate_normal([0, 0], [[1, 0.8], [0.8, 1]], n)
+    fit, spread = ll.fit(ll.MultivariateNormal(dimension=2), x), np.cov(x.T, bias=True)
+    for end in fit.interval("cov21"):
+
+        def cost(z, c=end):
+            matrix = np.array([[np.exp(z[0]), c], [c, c * c / np.exp(z[0]) + np.exp(z[1])]])
+            return n * (z[0] + z[1] + np.trace(np.linalg.solve(matrix, spread)) - 2)
+
+        least = min(optimize.minimize(cost, [z, z], method="Nelder-Mead").fun for z in (-2, 0, 2))
+        assert least - n * np.log(np.linalg.det(spread)) == pytest.approx(Z**2, abs=1e-3)
+
+
+def test_far_starts_and_far_nulls():
+    fit = ll.fit(ll.Weibull(), HOURS)
+    assert ll.fit(ll.Weibull(), HOURS, start={"shape": 50, "scale": 1}).estimate == pytest.approx(
+        fit.estimate
+    )
+    held = ll.fit(ll.Weibull(shape=300), HOURS)
+    assert fit.test(shape=300).statistic == pytest.approx(2 * (fit.loglik - held.loglik))
+
+
+def test_a_study_of_a_regression_on_years():
+    model = ll.Regression(ll.Poisson(), np.arange(30) + 8000.0)
+    study = ll.study(model, {"intercept": -79, "x1": 0.01}, 30, 500, seed=1)
+    for name in model.parameters:
+        assert study.coverage(name).missing == 0
+        assert study.coverage(name) == pytest.approx(0.95, abs=0.03)
+
+
+def test_numbers_beyond_floating_point_are_refused():
+    with pytest.raises(ll.DataError, match="Change the units"):
+        ll.fit(ll.Normal(), [1e200, 2e200])
+    fit = ll.fit(ll.Poisson(), [1e15, 1e15 + 1e7])
+    assert fit.se()["mean"] == pytest.approx(np.sqrt(1e15 / 2)) and "rounding" in repr(fit)
+    with pytest.raises(ll.DataError, match="rounding"):
+        fit.interval()

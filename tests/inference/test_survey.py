@@ -8,7 +8,7 @@ import os
 import numpy as np
 import pytest
 from families import FAMILIES, spread
-from scipy import optimize
+from scipy import optimize, special
 
 import likelihood_lab as ll
 
@@ -74,3 +74,40 @@ def test_no_optimiser_beats_the_fit(name):
                 assert height <= fit.loglik + slack, case
         if name == "NormalMixture" and n >= 200:
             assert (np.abs(estimate - truth) < 8 * errors).all(), case
+
+
+@pytest.mark.parametrize(
+    "name", ["NegativeBinomial", "Normal", "Gamma", "Beta", "Weibull", "Cauchy"]
+)
+def test_no_optimiser_moves_an_interval_end(name):
+    model, logpdf, _, draw_values = FAMILIES[name]
+    for seed in range(SAMPLES // 4):
+        rng = np.random.default_rng([seed, len(name), 1])
+        truth, n = (
+            dict(zip(model.parameters, draw_values(rng), strict=True)),
+            round(spread(rng, 2, 40)),
+        )
+        x = model.sample(n, truth, seed=rng)
+        if has_no_maximum(name, x):
+            continue
+        fit = ll.fit(model, x)
+        for j, (held, free) in enumerate([model.parameters, model.parameters[::-1]]):
+            limits = model.ranges[free]
+            if limits.low == 0:
+                grid = fit.estimate[free] * np.exp(np.linspace(-70, 20, 4000))
+                grid = grid if limits.high > 1 else special.expit(np.linspace(-30, 30, 4000))
+            else:
+                grid = np.sort(np.r_[np.linspace(x.min(), x.max(), 2000), x])
+            for end in set(fit.interval(held)) - {model.ranges[held].low, model.ranges[held].high}:
+                points = grid
+                for _ in range(5):  # Zoom in on the best point of a grid.
+                    with np.errstate(all="ignore"):
+                        heights = logpdf(x[:, None], *[end, points][:: 1 - 2 * j]).sum(axis=0)
+                    best = np.nanargmax(heights)
+                    points = np.linspace(
+                        *points[[max(best - 1, 0), min(best + 1, len(points) - 1)]]
+                    )
+                fall = 2 * (fit.loglik - heights[best])
+                assert fall == pytest.approx(3.841459, abs=1e-3), (
+                    f"seed {seed}, n = {n}, {held} = {end}"
+                )
