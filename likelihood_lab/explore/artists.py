@@ -65,17 +65,6 @@ class VerticalLine(Moving):
         self.artist.set_data(np.repeat(x, 3), np.tile([0, 1, np.nan], np.size(x)))
 
 
-class HorizontalLine(Moving):
-    """A line across the whole panel at one y, or one at each of several."""
-
-    def __init__(self, ax: Axes, color: str, label: str | None = None, **look: Any) -> None:
-        line = Line2D([], [], transform=ax.get_yaxis_transform(), **style.line(color, **look))
-        super().__init__(ax, line, label)
-
-    def set(self, y: ArrayLike) -> None:
-        self.artist.set_data(np.tile([0, 1, np.nan], np.size(y)), np.repeat(y, 3))
-
-
 class Curves(Moving):
     """Many thin, pale curves: one for each row of y."""
 
@@ -111,15 +100,6 @@ class _Filled(Moving):
         edges = np.concatenate([_pairs(x, low), _pairs(x, high)[::-1]])
         edges = edges[np.isfinite(edges).all(axis=1)]
         self.artist.set_xy(edges if len(edges) else np.zeros((1, 2)))
-
-
-class Band(_Filled):
-    """The shaded region between two curves."""
-
-    opacity = 0.2
-
-    def set(self, x: ArrayLike, low: ArrayLike, high: ArrayLike) -> None:
-        self._fill(x, low, high)
 
 
 class Span(_Filled):

@@ -43,6 +43,13 @@ def slider_across(label: str, grid: Sequence[float] | Array, value: float) -> wi
     return slider(label, low, high, round(value / step) * step, step)
 
 
+def slider_through(label: str, low: float, high: float, value: float) -> widgets.FloatSlider:
+    """A slider within `low` and `high`, with round steps, one of whose stops is exactly `value`."""
+    step = slider_step(high - low)
+    below, above = (value - low) // step, (high - value) // step
+    return slider(label, value - below * step, value + above * step, value, step)
+
+
 def log_slider(label: str, low: float, high: float, value: float) -> widgets.FloatLogSlider:
     """A positive number; equal moves multiply it by equal factors."""
     start, stop = math.log10(low), math.log10(high)

@@ -8,10 +8,11 @@ import numpy as np
 
 from likelihood_lab.arrays import Array
 from likelihood_lab.errors import ModelError, NoMaximumError
-from likelihood_lab.explore.controls import slider, slider_step
+from likelihood_lab.explore.controls import slider_through
 from likelihood_lab.inference import Study
 from likelihood_lab.inference.likelihood import require_model
 from likelihood_lab.models import Exponential, Model
+from likelihood_lab.models.parameters import whole_number
 from likelihood_lab.plots import style
 
 Truth = Mapping[str, float]
@@ -33,7 +34,7 @@ class Experiment:
 
     def se(self, n: int) -> float:
         """The standard deviation of the MLE's normal limit, with every parameter estimated."""
-        return float(np.sqrt(self.bounds[self.index] / n))
+        return float(np.sqrt(self.bounds[self.index] / whole_number(n, "n")))
 
     def at(self, value: Any) -> dict[str, Any]:
         """The true values, with the one on show changed."""
@@ -75,10 +76,7 @@ class Experiment:
 
     def slider(self, label: str, reach: float, share: float) -> widgets.FloatSlider:
         """A slider across the `window`, one of whose stops is exactly the truth."""
-        low, high = self.window(reach, share)
-        step = slider_step(high - low)
-        below, above = (self.value - low) // step, (high - self.value) // step
-        return slider(label, self.value - below * step, self.value + above * step, self.value, step)
+        return slider_through(label, *self.window(reach, share), self.value)
 
 
 def rival_colours(estimators: Mapping[str, Any]) -> dict[str, str]:
@@ -103,6 +101,24 @@ def waiting_times(model: Model | None, truth: Truth | None, parameter: str | Non
 def normal_curve(x: Array, mean: float = 0, sd: float = 1) -> Array:
     """The normal density."""
     return np.exp(-(((x - mean) / sd) ** 2) / 2) / (sd * np.sqrt(2 * np.pi))
+
+
+def sampling_edges(values: Array, low: float, high: float, bins: int = 50) -> Array:
+    """About `bins` bins from `low` to `high`, for the simulated values of a statistic.
+
+    A statistic of counts takes few values, often unevenly spaced, and equal bins would make a comb.
+    Each edge then moves to the nearest point halfway between two of those values.
+    """
+    edges, ordered = np.linspace(low, high, bins + 1), np.sort(values[np.isfinite(values)])
+    new = np.diff(ordered, prepend=-np.inf) > 1e-4 * (high - low) / bins  # or a repeat, rounded
+    points = ordered[new]
+    if not 1 < len(points) < len(ordered) / 3:
+        return edges
+    padded = np.pad(points, 1, mode="reflect", reflect_type="odd")
+    halfway = (padded[:-1] + padded[1:]) / 2
+    places = np.interp(edges, halfway, np.arange(len(halfway)))
+    chosen = np.unique([np.floor(places[0]), *places.round(), np.ceil(places[-1])])
+    return halfway[chosen.astype(int)]
 
 
 def losses(results: Array) -> str:

@@ -4,9 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from likelihood_lab import datasets
 from likelihood_lab.errors import ModelError
 from likelihood_lab.explore.artists import Curve, Points, Segments, VerticalLine
-from likelihood_lab.explore.controls import slider
+from likelihood_lab.explore.controls import slider, slider_across
 from likelihood_lab.explore.experiment import Experiment, Truth
 from likelihood_lab.explore.frame import Explorer, Reading, Values
 from likelihood_lab.inference import Likelihood, fit
@@ -32,9 +33,7 @@ class CurveByHand(Explorer):
         self, model: Regression | None = None, data: Any = None, parameter: str | None = None
     ) -> None:
         if model is None:
-            from likelihood_lab.datasets import load  # pandas is slow to import
-
-            flights = load("challenger")
+            flights = datasets.load("challenger")
             model = Regression(Binomial(trials=6), flights[["temperature_f"]])
             data = flights["damaged"]
         if not isinstance(model, Regression) or parameter == "intercept":
@@ -48,10 +47,9 @@ class CurveByHand(Explorer):
         errors = np.sqrt([cov[self.j, self.j], self.averages @ cov @ self.averages])
         controls = {}
         for key, best, error in zip(("slope", "height"), self.best, errors, strict=True):
-            step = slider(key, best - 4 * error, best + 4 * error, best).step
-            low, high, start = (step * round((best + z * error) / step) for z in (-4, 4, 2))
-            start = 0 if key == "slope" and low < 0 < high else start
-            controls[key] = slider(key, low, high, start, step)
+            ends = best - 4 * error, best + 4 * error
+            flat = key == "slope" and ends[0] < 0 < ends[1]
+            controls[key] = slider_across(key, ends, 0 if flat else best + 2 * error)
         super().__init__(controls)
 
     def _coefficients(self, slope: Any, height: Any) -> dict[str, Any]:

@@ -6,9 +6,15 @@ from typing import Any
 
 import numpy as np
 
+from likelihood_lab import datasets
 from likelihood_lab.errors import ModelError, NoMaximumError
 from likelihood_lab.explore.artists import Curve, Histogram, Points
-from likelihood_lab.explore.controls import integer_slider, size_slider, slider, slider_step
+from likelihood_lab.explore.controls import (
+    integer_slider,
+    size_slider,
+    slider_across,
+    slider_through,
+)
 from likelihood_lab.explore.experiment import Truth, losses
 from likelihood_lab.explore.frame import Explorer, Reading, Values
 from likelihood_lab.explore.readout import written
@@ -64,10 +70,8 @@ class WrongCoverage(Explorer):
             limiting_coverage(self.model, self.source, self._at(stop), self.name)
             for stop in self.stops
         ]
-        step = slider_step(high - low)
-        start = low + step * ((high - low) / 5 // step)
         controls = {
-            "departure": slider(self.varied, low, high, start),
+            "departure": slider_across(self.varied, self.stops, low + (high - low) / 5),
             "n": size_slider("sample size n", 5, max(n, 500), n),
         }
         super().__init__(controls, seed)
@@ -143,9 +147,7 @@ class Outlier(Explorer):
         parameter: str | None = None,
     ) -> None:
         if data is None:
-            from likelihood_lab.datasets import load  # pandas is slow to import
-
-            data = load("newcomb_light")["deviation_ns"]
+            data = datasets.load("newcomb_light")["deviation_ns"]
         model, rival = (Normal(), rival or Cauchy()) if model is None else (model, rival)
         self.models = [model] if rival is None else [model, rival]
         self.names = [m.parameters[m.index(parameter or m.parameters[0])] for m in self.models]
@@ -166,9 +168,7 @@ class Outlier(Explorer):
         if self.discrete:
             control = integer_slider("the moved value", math.ceil(low), int(high), int(start))
         else:
-            step = slider_step(high - low)  # One of the stops must be the value observed.
-            low, high = start - (start - low) // step * step, start + (high - start) // step * step
-            control = slider("the moved value", low, high, start, step)
+            control = slider_through("the moved value", low, high, start)
         super().__init__({"value": control})
 
     def _fit(self, model: Model, value: float) -> Fit:
@@ -204,9 +204,7 @@ class Outlier(Explorer):
             self.curves[i].set(self.grid, np.exp(each.model.log_density(self.grid, each.estimate)))
             self.dots[i].set(value, each.estimate[self.names[i]])
             numbers[self.labels[i]] = each.estimate[self.names[i]]
-            numbers["its standard error" if i == 0 else "rival’s standard error"] = each.se()[
-                self.names[i]
-            ]
+            numbers[f"standard error of {self.labels[i]}"] = each.se()[self.names[i]]
         estimates = " and ".join(
             f"the {label} is {written(numbers[label])}" for label in self.labels
         )

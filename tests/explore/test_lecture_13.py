@@ -52,7 +52,7 @@ def test_outlier():
         x = np.append(LIGHT[LIGHT != -44], values["value"])
         cauchy = optimize.minimize(lambda t: -stats.cauchy.logpdf(x, *t).sum(), [27, 3]).x
         assert explorer.readout["Normal mean"] == pytest.approx(x.mean())
-        assert explorer.readout["its standard error"] == pytest.approx(x.std() / 66**0.5)
+        assert explorer.readout["standard error of Normal mean"] == pytest.approx(x.std() / 66**0.5)
         assert explorer.readout["Cauchy location"] == pytest.approx(cauchy[0], rel=1e-5)
 
     sweep(ll.explore.outlier(), check)
