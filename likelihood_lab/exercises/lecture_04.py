@@ -17,6 +17,9 @@ EXERCISES = {
             "That is the root of the information. The standard error is 1 over it.": (
                 lambda x: np.sqrt(len(x) / x.mean())
             ),
+            "That uses the sample's own spread. In a Poisson model the variance is the mean.": (
+                lambda x: x.std(ddof=1) / np.sqrt(len(x))
+            ),
         },
         hint="Find Iₙ, put the sample mean in place of μ, and return 1 over the root.",
     ),

@@ -20,6 +20,9 @@ EXERCISES = {
             "That takes the information at the estimate. Here the true rate is given: use it.": (
                 lambda x, rate: np.sqrt(len(x)) * (1 - rate * x.mean())
             ),
+            "That multiplies by √n alone. The root of Iₙ is √n divided by the rate.": (
+                lambda x, rate: np.sqrt(len(x)) * (1 / x.mean() - rate)
+            ),
         },
         hint="The MLE is 1 over the sample mean, and Iₙ = n / rate².",
     ),

@@ -16,6 +16,9 @@ EXERCISES = {
                 lambda variance, n: 2 * variance**2 / (n - 1)
             ),
             "That is the bound for the mean.": lambda variance, n: variance / n,
+            "That is half the bound. The information in one observation has a 2 in it.": (
+                lambda variance, n: variance**2 / n
+            ),
         },
         hint="Differentiate −log(ν)/2 − (x − μ)²/(2ν) twice in ν, and use E(X − μ)² = ν.",
     ),

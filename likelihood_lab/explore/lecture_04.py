@@ -4,13 +4,19 @@ import numpy as np
 
 from likelihood_lab.explore.artists import Curve, Histogram, Segments, VerticalLine
 from likelihood_lab.explore.controls import size_slider
-from likelihood_lab.explore.experiment import Experiment, Truth, losses, normal_curve, waiting_times
+from likelihood_lab.explore.experiment import (
+    Experiment,
+    Truth,
+    losses,
+    sampling_edges,
+    waiting_times,
+)
 from likelihood_lab.explore.frame import Explorer, Reading, Values
 from likelihood_lab.inference import fit
 from likelihood_lab.models import Exponential, Model
 from likelihood_lab.models.model import whole_number
 from likelihood_lab.plots import style
-from likelihood_lab.plots.bins import bin_edges
+from likelihood_lab.plots.studies import normal_curve
 
 CURVES = 20
 
@@ -74,7 +80,7 @@ class ScoreFan(Explorer):
         rise = reach * self.few.scores(here)[:, j]
         self.tangents.set(place - reach, height - rise, place + reach, height + rise)
         slopes = self.slopes(place)
-        self.histogram.set(slopes, bin_edges(slopes, *self.histogram.ax.get_xlim(), bins=70))
+        self.histogram.set(slopes, sampling_edges(slopes, *self.histogram.ax.get_xlim(), bins=70))
         self.mean.set(slopes.mean())
         numbers = {
             "mean slope": slopes.mean(),
@@ -111,10 +117,9 @@ class Curvature(Explorer):
         seed: int = 1,
     ) -> None:
         self.experiment = waiting_times(model, truth, parameter)
-        sizes = size_slider("sample size n", min(n, 6), 8 * n, n)
         self.grid = np.linspace(*self.experiment.window(4.5 * self.experiment.se(n)), 160)
         self.tallest = 0.45 / self.experiment.se(8 * n)
-        super().__init__({"n": sizes}, seed=seed)
+        super().__init__({"n": size_slider("sample size n", min(n, 6), 8 * n, n)}, seed=seed)
 
     def setup(self, values: Values) -> None:
         symbol, limits = self.experiment.symbol, self.grid[[0, -1]]
@@ -140,19 +145,21 @@ class Curvature(Explorer):
         self.width.set(estimate - se, -0.5, estimate + se, -0.5)
         study = experiment.study(n, self.replicates(full=4000, draft=500), self.seed)
         estimates = study.estimates[name]
-        self.histogram.set(estimates, bin_edges(estimates, self.grid[0], self.grid[-1], 60))
+        self.histogram.set(estimates, sampling_edges(estimates, self.grid[0], self.grid[-1], 60))
         self.limit.set(self.grid, normal_curve(self.grid, experiment.value, experiment.se(n)))
         spread = np.nanstd(estimates, ddof=1)
+        kinked = name in experiment.model.kinks
+        from_curvature = np.nan if kinked else se
         numbers = {
             "estimate": estimate,
-            "Jₙ": se**-2,
+            "Jₙ": from_curvature**-2,
             "Iₙ": experiment.se(n) ** -2,
-            "1/√Jₙ": se,
+            "1/√Jₙ": from_curvature,
             "sd of estimates": spread,
         }
-        said = (
-            f"From its curvature alone, this sample puts the spread of the estimates at {se:.3g}."
-        )
+        said = f"From its curvature alone, this sample gives a standard error of {se:.3g}."
         if np.isnan(se):
-            said = "This sample's maximum is on the boundary, where curvature gives no error."
-        return numbers, f"{said} Across the samples it is {spread:.3g}.{losses(estimates)}"
+            said = "This sample's maximum is on the boundary, so it gives no standard error."
+        elif kinked:
+            said = f"A kink has no curvature. Expected information puts the spread at {se:.3g}."
+        return numbers, f"{said} Across the samples the spread is {spread:.3g}.{losses(estimates)}"

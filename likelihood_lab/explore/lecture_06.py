@@ -6,13 +6,14 @@ import numpy as np
 from scipy import special
 
 from likelihood_lab import datasets
+from likelihood_lab.errors import DataError
 from likelihood_lab.explore.artists import Curve, Histogram, Points, Segments, VerticalLine
 from likelihood_lab.explore.controls import choice, size_slider, slider, slider_step
 from likelihood_lab.explore.experiment import (
     Truth,
     exponential_mean,
     losses,
-    normal_curve,
+    sampling_edges,
     waiting_times,
 )
 from likelihood_lab.explore.frame import Explorer, Reading, Values
@@ -20,7 +21,7 @@ from likelihood_lab.inference import fit
 from likelihood_lab.inference.intervals import normal_quantile
 from likelihood_lab.models import Model
 from likelihood_lab.plots import style
-from likelihood_lab.plots.bins import bin_edges
+from likelihood_lab.plots.studies import normal_curve
 
 METHODS = {"Wald": "wald", "score": "score", "likelihood ratio": "likelihood"}
 COLOURS = {"wald": style.APPROXIMATION, "score": style.RIVAL, "likelihood": style.ESTIMATE}
@@ -34,7 +35,6 @@ class ThreeTests(Explorer):
     """
 
     alt = "A log likelihood with a run, a slope and a drop marked, and three statistics as curves."
-    formats = {f"{label}: χ², P": ".3g" for label in METHODS}
 
     def __init__(
         self,
@@ -43,12 +43,16 @@ class ThreeTests(Explorer):
         parameter: str | None = None,
         null: float | None = None,
     ) -> None:
-        if model is None and data is None:
+        if data is None:
+            if model is not None:
+                raise DataError("Give data with your model: three_tests(model, data).")
             data = datasets.load("air_conditioning")["hours"]
         self.fit = fit(exponential_mean() if model is None else model, data)
         self.name = parameter or self.fit.model.parameters[0]
         self.fit.interval(self.name, method="wald")  # refuses a fit with no standard error
         self.estimate, self.se = self.fit.estimate[self.name], self.fit.se()[self.name]
+        digits = 3 + int(np.log10(max(1, abs(self.estimate) / self.se)))
+        self.formats = {f"{label}: χ², P": ".3g" for label in METHODS} | {"estimate": f".{digits}g"}
         allowed = self.fit.model.ranges[self.name]
         low, high = np.clip(
             self.fit.interval(self.name, level=0.998),
@@ -71,10 +75,13 @@ class ThreeTests(Explorer):
         low, high = self.controls["null"].min, self.controls["null"].max
         symbol, grid = "{" + self.fit.model.symbol(self.name) + "}", np.linspace(low, high, 61)
         left, right = self.figure.subplots(1, 2)
+        depth = np.fmax(5.2, -1.1 * self.log_ratio(values["null"]))  # a far null stays in view
         left.plot(grid, self.log_ratio(grid), **style.line(style.LIKELIHOOD))
-        left.set(ylim=(-5.2, 0.4), xlabel=f"${symbol}$")
+        parabola = -(((grid - self.estimate) / self.se) ** 2) / 2
+        left.plot(grid, parabola, label="parabola", **style.line(COLOURS["wald"], linewidth=1.2))
+        left.set(ylim=(-depth, depth / 13), xlabel=f"${symbol}$")
         left.set(ylabel=rf"$l_n({symbol}) - l_n(\hat{symbol})$")
-        right.set(ylim=(0, 10), xlabel=f"null value ${symbol}_0$", ylabel="test statistic")
+        right.set(ylim=(0, 2 * depth), xlabel=f"null value ${symbol}_0$", ylabel="test statistic")
         for ax in (left, right):
             ax.set_xlim(low - 0.02 * (high - low), high + 0.02 * (high - low))
         self.run = Segments(left, COLOURS["wald"], "Wald: the run", linewidth=3)
@@ -159,7 +166,7 @@ class Power(Explorer):
         rejected = np.mean(abs(roots) > CRITICAL)
         shifts = (np.append(self.grid, truth) - experiment.value) / experiment.se(n)
         powers = special.ndtr(shifts - CRITICAL) + special.ndtr(-shifts - CRITICAL)
-        self.histogram.set(roots, bin_edges(roots, -8, 8, bins=64))
+        self.histogram.set(roots, sampling_edges(roots, -8, 8, bins=64))
         self.normal.set(self.z, normal_curve(self.z, shifts[-1]))
         self.curve.set(self.grid, powers[:-1])
         self.point.set(truth, rejected)

@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from likelihood_lab.arrays import Array
 from likelihood_lab.errors import ModelError
 from likelihood_lab.explore.artists import Curve, Points, Segments
 from likelihood_lab.explore.controls import choice, integer_slider, size_slider, slider
-from likelihood_lab.explore.experiment import Experiment, Truth, losses, waiting_times
+from likelihood_lab.explore.experiment import Experiment, Truth, waiting_times
 from likelihood_lab.explore.frame import Explorer, Reading, Values
 from likelihood_lab.explore.lecture_06 import METHODS
 from likelihood_lab.inference import exact_coverage
@@ -27,12 +28,12 @@ class HundredIntervals(Explorer):
         seed: int = 1,
     ) -> None:
         self.experiment = waiting_times(model, truth, parameter)
+        self.limits = self.experiment.window(7 * self.experiment.se(n), share=1)
         controls = {
             "n": size_slider("sample size n", min(n, 3), max(n, 300), n),
             "level": slider("confidence level", 0.5, 0.99, 0.95, step=0.01),
             "method": choice("interval", METHODS, "wald"),
         }
-        self.limits = self.experiment.window(7 * self.experiment.se(n), share=1)
         super().__init__(controls, seed=seed)
 
     def setup(self, values: Values) -> None:
@@ -43,6 +44,7 @@ class HundredIntervals(Explorer):
         self.hits = Segments(ax, style.DATA, "covers the truth", alpha=0.6)
         self.misses = Segments(ax, style.ESTIMATE, "misses", linewidth=3)
         self.estimates = Points(ax, style.GUIDE, "estimate", markersize=2.5)
+        self.failures = Points(ax, style.ESTIMATE, marker="X", markersize=8, clip_on=False)
 
     def update(self, values: Values) -> Reading:
         name, truth = self.experiment.name, self.experiment.value
@@ -53,22 +55,28 @@ class HundredIntervals(Explorer):
         for artist, chosen in ((self.hits, covers), (self.misses, ~covers)):
             artist.set(place[chosen], low[chosen], place[chosen], high[chosen])
         self.estimates.set(place, study.estimates[name])
+        failed = np.isnan(ends).any(axis=0)
+        marks = np.nan_to_num(study.estimates[name][failed], nan=truth)
+        self.failures.set(place[failed], np.clip(marks, *self.limits))
         numbers = {
             "cover": int(covers.sum()),
             "too low": int((ends[1] < truth).sum()),
             "too high": int((ends[0] > truth).sum()),
         }
+        crosses = f" Crosses mark the {failed.sum()} with no interval." if failed.any() else ""
         return numbers, (
             f"{covers.sum()} of these 100 intervals cover the truth. The level promises "
-            f"{100 * values['level']:.0f} on average.{losses(ends[0])}"
+            f"{100 * values['level']:.0f} on average.{crosses}"
         )
 
 
 class ExactCoverage(Explorer):
     """The exact coverage of a 95% interval in a discrete model, at every true value.
 
-    The true value runs `between` two numbers, by default the ends of its range. `truth` says where
-    the slider starts, and holds the true values of any other parameters, which are estimated too.
+    The true value runs `between` two numbers: by default its whole range, or for unbounded counts
+    a stretch around `truth`. That says where the slider starts, and holds the true values of any
+    other parameters, which are estimated too. Unless the model is a formula whose likelihood needs
+    only the sum of the counts, every possible sample is listed, so n must be small.
     """
 
     alt = "A jagged curve of coverage against the true value, around the promised 95%."
@@ -85,10 +93,7 @@ class ExactCoverage(Explorer):
         if model is None:
             model, truth = Bernoulli(), truth or {"p": 0.05}
         self.experiment = experiment = Experiment(model, truth, parameter)
-        allowed = model.ranges[experiment.name]
-        self.limits = between or (allowed.low, allowed.high)
-        if not np.isfinite(self.limits).all():
-            self.limits = experiment.window(6 * experiment.se(n), share=1)
+        self.limits = between or self.usual_limits(n)
         if not self.limits[0] < experiment.value < self.limits[1]:
             raise ModelError(f"The true {experiment.name} must lie inside between={self.limits}.")
         self.grid = np.linspace(*self.limits, 401)[1:-1]
@@ -98,7 +103,30 @@ class ExactCoverage(Explorer):
             "truth": slider("true value", *ends, experiment.value, np.ptp(self.limits) / 200),
             "method": choice("interval", METHODS, "wald"),
         }
+        self.curves: dict[tuple[int, str], Array] = {}
         super().__init__(controls)
+
+    def usual_limits(self, n: int) -> tuple[float, float]:
+        """The whole range if possible, stopping short of where the counts become huge."""
+        experiment, model = self.experiment, self.experiment.model
+        allowed, reach = model.ranges[experiment.name], 6 * experiment.se(n)
+        ends = [allowed.low, allowed.high]
+        if not np.isfinite(ends).all():
+            ends = list(experiment.window(reach, share=1))
+        if np.isinf(model.support.given(model.known).high):
+
+            def spread(value: float) -> float:
+                return np.ptp(model.quantile([0.001, 0.999], experiment.at(value))) + 1
+
+            most = 4 * spread(experiment.value)
+            for side in (0, 1):
+                while spread(ends[side] + 0.01 * (experiment.value - ends[side])) > most:
+                    ends[side] += 0.25 * (experiment.value - ends[side])
+        return ends[0], ends[1]
+
+    def coverage(self, truth: Array | float, n: int, method: str) -> Array:
+        model, name = self.experiment.model, self.experiment.name
+        return exact_coverage(model, self.experiment.at(truth), n, name, method=method)
 
     def setup(self, values: Values) -> None:
         ax = self.figure.add_subplot()
@@ -110,11 +138,11 @@ class ExactCoverage(Explorer):
 
     def update(self, values: Values) -> Reading:
         experiment, truth = self.experiment, values["truth"]
-        everywhere = experiment.at(np.append(self.grid, truth))
-        coverage = exact_coverage(
-            experiment.model, everywhere, values["n"], experiment.name, method=values["method"]
-        )
-        curve, here = coverage[:-1], coverage[-1]
+        key = values["n"], values["method"]
+        if key not in self.curves:
+            self.curves[key] = self.coverage(self.grid, *key)
+        curve, on_grid = self.curves[key], abs(self.grid - truth) < 1e-12 * np.ptp(self.limits)
+        here = float(curve[on_grid][0] if on_grid.any() else self.coverage(truth, *key))
         self.curve.set(self.grid, curve)
         self.point.set(truth, here)
         numbers = {
@@ -122,7 +150,12 @@ class ExactCoverage(Explorer):
             "average": curve.mean(),
             "share under 93%": np.mean(curve < 0.93),
         }
+        allowed, left_out = experiment.model.ranges[experiment.name], ""
+        if any(
+            np.isfinite(end) and not allowed.contains(end) for end in (allowed.low, allowed.high)
+        ):
+            left_out = f" A sample with no maximum inside {allowed} counts as a miss."
         return numbers, (
             f"When {experiment.name} is {truth:.4g}, this 95% interval covers it in {here:.1%} of "
-            f"samples{', which is below the picture' if here < 0.6 else ''}."
+            f"samples{', which is below the picture' if here < 0.6 else ''}.{left_out}"
         )

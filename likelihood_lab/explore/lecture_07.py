@@ -11,8 +11,8 @@ from likelihood_lab.explore.experiment import (
     Experiment,
     Truth,
     losses,
-    normal_curve,
     rival_colours,
+    sampling_edges,
     waiting_times,
 )
 from likelihood_lab.explore.frame import Explorer, Reading, Values
@@ -20,8 +20,8 @@ from likelihood_lab.inference.hodges import hodges_estimate, hodges_risk, hodges
 from likelihood_lab.inference.study import Estimator, Study
 from likelihood_lab.models import Exponential, Model, Normal
 from likelihood_lab.plots import style
-from likelihood_lab.plots.bins import bin_edges
 from likelihood_lab.plots.labels import plain
+from likelihood_lab.plots.studies import normal_curve
 
 Example = tuple[Experiment, Mapping[str, Estimator]]
 
@@ -65,7 +65,7 @@ class _Contest(Explorer):
     ) -> None:
         controls = {"n": size_slider("sample size n", min(n, 5), max(n, 100), n)}
         self.example: Example
-        if model is None and truth is None and estimators is None:
+        if model is None and truth is None and estimators is None and parameter is None:
             self.examples = _examples()
             controls["example"] = choice("estimate the", list(self.examples))
         else:
@@ -119,7 +119,7 @@ class AgainstTheBound(_Contest):
         bars = []
         for row, (label, error) in enumerate(errors.items()):
             variance, mse = float(np.nanvar(error)), float(np.nanmean(error**2))
-            self.outlines[row].set(error, bin_edges(error, -4.2, 6.2, bins=40))
+            self.outlines[row].set(error, sampling_edges(error, -4.2, 6.2, bins=40))
             self.variances[row].set(0, row, min(variance, 9), row)
             bars.append(np.minimum([variance, row, mse, row], 9))
             numbers[f"{label}: variance, MSE"] = (variance, mse)
@@ -171,7 +171,7 @@ class Hodges(Explorer):
     """Hodges' estimator of the mean of N(θ, 1) data, and its exact risk at every θ."""
 
     alt = "Hodges' estimate against the sample mean, and its risk, which has a peak beside zero."
-    formats = {"threshold": ".3f", "risk at θ": ".3f", "worst risk": ".1f", "worst at ±": ".2f"}
+    formats = {"threshold": ".3f", "risk at θ": ".3f", "worst risk": ".1f", "worst at ±": ".3f"}
 
     def __init__(self, n: int = 100, theta: float = 0.0) -> None:
         self.grid, self.largest = np.linspace(-1.5, 1.5, 601), max(n, 1000)
@@ -215,6 +215,6 @@ class Hodges(Explorer):
             "worst at ±": abs(self.grid[risks.argmax()]),
         }
         return numbers, (
-            f"At this θ, Hodges' mean squared error is {risk:.2g} times the MLE's. "
+            f"At this θ, Hodges' mean squared error is {risk:.2f} times the MLE's. "
             f"At its worst it is {risks.max():.1f} times."
         )

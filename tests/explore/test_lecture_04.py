@@ -39,3 +39,11 @@ def test_the_fan_shows_no_curvature_where_there_are_kinks():
     numbers = ll.explore.score_fan(laplace, {"m": 0}).readout
     assert np.isnan(numbers["mean of −l″"])
     assert numbers["variance of the slope"] == pytest.approx(24, rel=0.1)
+
+
+def test_a_kink_is_not_said_to_have_curvature():
+    real = (-np.inf, np.inf)
+    laplace = ll.Model.from_formula("-abs(x - m) - log(2)", support=real, parameters={"m": real})
+    explorer = ll.explore.curvature(laplace, {"m": 0}, n=25)
+    assert np.isnan(explorer.readout["Jₙ"])
+    assert "Expected information puts the spread at 0.2." in explorer.sentence

@@ -41,6 +41,39 @@ def test_three_tests_profile_the_other_parameter_in_any_units(unit):
     sweep(ll.explore.three_tests(ll.Normal(), x, "mean"), check)
 
 
+@pytest.mark.parametrize(
+    ("build", "density"),
+    [
+        (ll.Model.from_formula, "log(x) - log(v) - x**2 / (2*v)"),
+        (ll.Model.from_function, lambda x, v: stats.rayleigh.logpdf(x, scale=np.sqrt(v))),
+    ],
+    ids=["formula", "function"],
+)
+def test_three_tests_of_your_own_model(build, density):
+    """Half the square of a Rayleigh variable is exponential, with mean v."""
+    model = build(density, support=(0, np.inf), parameters={"v": (0, np.inf)})
+    x = np.array([1.2, 0.4, 2.2, 3.1, 0.9, 1.7])
+
+    def check(explorer, values):
+        for method, label in LABELS.items():
+            statistic = exponential_statistic(method, np.mean(x**2 / 2) / values["null"], 6)
+            assert explorer.readout[f"{label}: χ², P"][0] == pytest.approx(statistic, rel=1e-4)
+
+    sweep(ll.explore.three_tests(model, x), check)
+
+
+def test_three_tests_keep_a_far_null_in_view():
+    explorer = ll.explore.three_tests(null=300)
+    assert (
+        explorer.figure.axes[0].get_ylim()[0] < -explorer.readout["likelihood ratio: χ², P"][0] / 2
+    )
+
+
+def test_three_tests_ask_for_data():
+    with pytest.raises(ll.DataError, match="Give data"):
+        ll.explore.three_tests(ll.Poisson())
+
+
 def test_three_tests_refuse_an_estimate_on_the_boundary():
     with pytest.raises(ll.NotRegularError, match="boundary"):
         ll.explore.three_tests(ll.Binomial(trials=20), [0])
@@ -59,9 +92,29 @@ def test_hundred_intervals():
     sweep(ll.explore.hundred_intervals(), check)
 
 
-def test_exact_coverage():
+def test_samples_with_no_interval_are_marked():
+    explorer = ll.explore.hundred_intervals(ll.Bernoulli(), {"p": 0.1})
+    empty = ~explorer.experiment.study(10, 100, explorer.seed, 0.1).samples.any(axis=1)
+    assert empty.any()
+    assert np.array_equal(explorer.failures.artist.get_xdata(), 1 + np.flatnonzero(empty))
+
+
+TWO_TRIALS = ll.Model.from_function(
+    lambda x, p: stats.binom.logpmf(x, 2, p),
+    support=(0, 2),
+    parameters={"p": "[0, 1]"},
+    discrete=True,
+)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "trials"),
+    [((), 1), ((TWO_TRIALS, {"p": 0.3123}, 3), 2)],
+    ids=["usual", "function"],
+)
+def test_exact_coverage(arguments, trials):
     def check(explorer, values):
-        n, p = values["n"], values["truth"]
+        n, p = trials * values["n"], values["truth"]
         share, cut = np.arange(n + 1) / n, stats.chi2.ppf(0.95, 1)
         covers = {
             "wald": n * (share - p) ** 2 <= cut * share * (1 - share),
@@ -72,7 +125,16 @@ def test_exact_coverage():
         exact = stats.binom.pmf(np.flatnonzero(covers), n, p).sum()
         assert explorer.readout["coverage here"] == pytest.approx(exact)
 
-    sweep(ll.explore.exact_coverage(), check)
+    sweep(ll.explore.exact_coverage(*arguments), check)
+
+
+def test_exact_coverage_stops_short_of_huge_counts():
+    explorer = ll.explore.exact_coverage(ll.Geometric(), {"p": 0.4}, n=10)
+    p = 10 / (10 + np.arange(300))
+    covers = 10 * (p - 0.4) ** 2 <= stats.chi2.ppf(0.95, 1) * p**2 * (1 - p)
+    exact = stats.nbinom.pmf(np.flatnonzero(covers), 10, 0.4).sum()
+    assert explorer.readout["coverage here"] == pytest.approx(exact)
+    assert explorer.limits[0] > 0.05
 
 
 def test_exact_coverage_of_a_typed_count_model():
@@ -86,6 +148,7 @@ def test_exact_coverage_of_a_typed_count_model():
     exact = stats.poisson.pmf(totals, 10)[(totals - 10) ** 2 <= 3.8415 * totals].sum()
     explorer = ll.explore.exact_coverage(typed, {"m": 2}, n=5)
     assert explorer.readout["coverage here"] == pytest.approx(exact)
+    assert "no maximum inside (0, inf) counts as a miss" in explorer.sentence
 
 
 def test_power():

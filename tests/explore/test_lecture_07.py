@@ -73,3 +73,8 @@ def test_hodges():
 )
 def test_estimators_that_cannot_be_shown_are_explained(estimators, reason):
     assert reason in ll.explore.against_the_bound(estimators=estimators).problem
+
+
+def test_a_parameter_is_not_ignored():
+    with pytest.raises(ll.ModelError, match="variance"):
+        ll.explore.against_the_bound(parameter="variance")
