@@ -5,37 +5,37 @@ draws nothing never loads matplotlib.
 """
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from importlib.util import find_spec
+from typing import Any
 
-from .errors import DataError, LikelihoodError, ModelError, NoMaximumError, NotRegularError
+from .errors import DataError as DataError
+from .errors import LikelihoodError as LikelihoodError
+from .errors import ModelError as ModelError
+from .errors import NoMaximumError as NoMaximumError
+from .errors import NotRegularError as NotRegularError
 
-if TYPE_CHECKING:  # For editors and type checkers.
-    from .inference import *  # noqa: F403
-    from .models import *  # noqa: F403
-
-_NAMES = {
-    "models": "Model Bernoulli Binomial Poisson Geometric NegativeBinomial Multinomial Normal "
-    "MultivariateNormal Exponential Gamma Beta Weibull Cauchy Uniform NormalMixture Regression",
-    "inference": "Likelihood Fit fit Derived Interval TestResult compare Study study Coverage "
-    "exact_coverage closest",
-    "datasets": "read_data",
-    "explore.frame": "Explorer",
-}
-_HOMES = {name: module for module, names in _NAMES.items() for name in names.split()}
 _PACKAGES = ["datasets", "exercises", "explore", "homework", "plots"]
+_SINGLES = {"read_data": "datasets", "Explorer": "explore"}
 
-__all__ = ["DataError", "LikelihoodError", "ModelError", "NoMaximumError", "NotRegularError"]
-__all__ += [*_HOMES, *_PACKAGES]
+
+def _homes() -> dict[str, str]:
+    """The package that each model and each tool of inference comes from."""
+    packages = {home: import_module(f".{home}", __name__) for home in ("models", "inference")}
+    return {name: home for home, package in packages.items() for name in package.__all__}
 
 
 def __getattr__(name: str) -> Any:
-    if name in _PACKAGES:
+    if name == "__all__":
+        return __dir__()
+    if name[:1].islower() and name.isidentifier() and find_spec(f".{name}", __name__):
         return import_module(f".{name}", __name__)
-    if name not in _HOMES:
+    home = None if name.startswith("_") else _SINGLES.get(name) or _homes().get(name)
+    if home is None:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    globals()[name] = getattr(import_module(f".{_HOMES[name]}", __name__), name)
+    globals()[name] = getattr(import_module(f".{home}", __name__), name)
     return globals()[name]
 
 
 def __dir__() -> list[str]:
-    return sorted(__all__)
+    errors = [name for name in globals() if name.endswith("Error")]
+    return sorted([*errors, *_PACKAGES, *_SINGLES, *_homes()])

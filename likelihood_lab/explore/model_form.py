@@ -10,7 +10,8 @@ from likelihood_lab import models
 from likelihood_lab.errors import ModelError
 from likelihood_lab.explore.controls import choice, switch
 from likelihood_lab.inference.likelihood import require_model
-from likelihood_lab.models import FormulaModel, Model
+from likelihood_lab.models import Model
+from likelihood_lab.models.custom import FormulaModel
 
 FORMULA, GIVEN = "Type a formula", "The model passed in"
 FAMILIES = {
