@@ -88,7 +88,7 @@ def _require_extra() -> None:
         if importlib.util.find_spec(package) is None:
             raise ValueError(
                 f"This command needs {package}. In the instructor's repository, run: "
-                'pip install ".[homework]"'
+                'pip install -e ".[homework]"'
             )
 
 
@@ -115,17 +115,10 @@ def _release(args: argparse.Namespace) -> int:
 
 
 def _check(args: argparse.Namespace) -> int:
-    from .readiness import find_problems
+    from .readiness import report
 
     _print_any_letter()
-    problems = find_problems(args.notebook, Limits(args.timeout, args.memory))
-    for problem in problems:
-        print(f"- {problem}")
-    if problems:
-        print(f"{args.notebook.name} is not ready. Mend the above, save, and check again.")
-        return 1
-    print(f"{args.notebook.name} is ready to hand in. Grading will also try other data.")
-    return 0
+    return 0 if report(args.notebook, Limits(args.timeout, args.memory)) else 1
 
 
 def _grade(args: argparse.Namespace) -> int:

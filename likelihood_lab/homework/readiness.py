@@ -1,12 +1,43 @@
 """The student's own check of a notebook before handing it in."""
 
+import os
 from collections import Counter
 from pathlib import Path
 
 from .execution import failed_checks, problems, run_cells
 from .limits import Limits
 from .notebook import ID_CELL, parse
-from .sandbox import Unconfined
+from .sandbox import RUN_VARIABLE, Unconfined
+
+
+def check_notebook(file: str | Path | None = None) -> None:
+    """Run a notebook afresh, as it was last saved, and print whatever would cost points.
+
+    In JupyterLab, `file` defaults to the notebook that makes the call. The call may stay in the
+    notebook: it does nothing during a check or grading.
+    """
+    path = Path(file or os.environ.get("JPY_SESSION_NAME", ""))
+    if path.is_file() or RUN_VARIABLE in os.environ:
+        report(path, Limits())
+    else:
+        raise ValueError(
+            f"Cannot find {path.name or 'this notebook'}. "
+            'Give its file name, as in homework.check_notebook("hw01_likelihood.ipynb").'
+        )
+
+
+def report(path: Path, limits: Limits) -> bool:
+    """Print the notebook's problems, and return whether it has none."""
+    if RUN_VARIABLE in os.environ:  # a notebook that checks itself would otherwise never finish
+        return True
+    found = find_problems(path, limits)
+    for problem in found:
+        print(f"- {problem}")
+    if found:
+        print(f"{path.name} is not ready. Mend the above, save, and check again.")
+    else:
+        print(f"{path.name} is ready to hand in. Grading will also try other data.")
+    return not found
 
 
 def find_problems(path: Path, limits: Limits) -> list[str]:

@@ -20,6 +20,8 @@ SCRATCH = "/scratch"
 READY, DONE, TOO_BIG = b"r", b"d", b"m"
 PACKAGE = Path(__file__).resolve().parents[1]
 ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
+RUN_VARIABLE = "LIKELIHOOD_LAB_HOMEWORK_RUN"  # set for a notebook that is being checked or graded
+VARIABLES = ONE_THREAD | {RUN_VARIABLE: "1"}
 
 
 @dataclass
@@ -50,7 +52,7 @@ class Unconfined:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 cwd=self.folder or scratch,
-                env=os.environ | ONE_THREAD,
+                env=os.environ | VARIABLES,
                 start_new_session=True,
             )
             assert process.stdin and process.stdout
@@ -156,7 +158,7 @@ def why_unavailable() -> str | None:
 
 
 def _environment() -> dict[str, str]:
-    return ONE_THREAD | {
+    return VARIABLES | {
         "PATH": f"{Path(sys.executable).parent}:/usr/bin:/bin",
         "PYTHONPATH": os.pathsep.join(map(str, [PACKAGE.parent, *_library_folders()])),
         "HOME": SCRATCH,

@@ -21,8 +21,8 @@ Under each piece of code is a folded check. Run it: it tries small examples and 
 usual mistakes. Grading tries other data, and gives credit part by part. Any correct method passes,
 and a number that you type needs four significant digits.
 
-Before you hand in, save, and run `likelihood-lab homework check {name}.ipynb` in a terminal in
-this notebook's folder.
+Before you hand in, save, and run `homework.check_notebook()` in a new cell. It runs the saved
+notebook afresh, and lists whatever is missing or fails its check.
 """
 SETUP = """
 import numpy as np
@@ -46,11 +46,7 @@ def write_template(name: str, sources: Path) -> Path:
     for existing in (path, root / path.name):
         if existing.exists():
             raise ValueError(f"{existing} exists already. Choose another name.")
-    cells = [
-        *_opening(name, f"# {name}\n\nSay here what the assignment is about."),
-        *_questions(name),
-    ]
-    write_file(path, _notebook_file(cells))
+    write_file(path, _notebook_file([*_opening(name), *_questions(name)]))
     return path
 
 
@@ -115,10 +111,10 @@ def _questions(name: str) -> list[NotebookNode]:
     ]  # fmt: skip
 
 
-def _opening(name: str, introduction: str) -> list[NotebookNode]:
+def _opening(name: str) -> list[NotebookNode]:
     return [
-        _text("introduction", introduction),
-        _text("instructions", INSTRUCTIONS.format(name=name)),
+        _text("introduction", f"# {name}\n\nSay here what the assignment is about."),
+        _text("instructions", INSTRUCTIONS),
         _answer(ID_CELL, 'STUDENT_ID = ""  # your id goes between the quotes\n' + _solution("")),
         _given("setup", SETUP),
     ]

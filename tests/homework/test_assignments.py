@@ -17,7 +17,16 @@ from likelihood_lab.homework.sandbox import PACKAGE, Sandbox
 
 ROOT = Path(__file__).resolve().parents[2]
 SOURCES = ROOT / "instructor" / "homework"
-PATHS = find_sources(SOURCES, [])
+NAMES = [
+    "hw01_likelihood",
+    "hw02_concavity",
+    "hw04_fisher_information",
+    "hw07_cramer_rao",
+    "hw08_multiparameter",
+    "hw09_invariance",
+    "hw11_exponential_families",
+]
+PATHS = find_sources(SOURCES, NAMES)  # an instructor's own need not follow their pattern
 
 # Code run after the model answer: (answer cell, code, points for its test, the visible diagnosis).
 ATTEMPTS = {
@@ -34,6 +43,13 @@ ATTEMPTS = {
             3,
             "underflows",
         ),
+        ("q2b_site_answer", "sigma_hat *= 1.2", 3.5, "not what your mle gives"),
+        ("q2b_site_answer", "log_ratio = 0.7", 3.5, "difference of two values"),
+        ("q3b_contest_answer", "shares = [1, 1, 1]", 4, "new sample each time"),
+        ("q4a_two_models_answer", "p_hat = 1 - p_hat", 5, "1 - p"),
+    ],
+    "hw02_concavity": [
+        ("q3_unreported_answer", "unreported = 200 * np.exp(-kick_rate)", 3, "reports alone")
     ],
     "hw04_fisher_information": [
         (
@@ -59,7 +75,7 @@ def test_the_student_copies_are_what_release_writes(tmp_path):
     """Release itself refuses a leak, a solution short of full marks, and a blank that scores."""
     assert run("release", "--sources", SOURCES, "--out", tmp_path) == 0
     committed = sorted((ROOT / "notebooks" / "homework").glob("*.ipynb"))
-    assert [path.name[2:4] for path in committed] == ["01", "02", "04", "07", "08", "09", "11"]
+    assert {path.stem for path in committed} >= {*NAMES}
     for path in committed:
         assert path.read_text("utf-8") == (tmp_path / path.name).read_text("utf-8")
 
@@ -98,14 +114,14 @@ def test_other_answers_get_the_credit_and_diagnosis_that_they_deserve(name, atte
     cells = [*cells[:after], Cell("code", code), *cells[after : test + 1]]
     results = run_cells(sandbox, cells, Limits(), student_id="a")
     assert scores(cells, results)[cells[-1].name] == points
-    assert diagnosis in results[after + 1].text
+    assert any(diagnosis in result.text for result in results[after + 1 : -1])
 
 
 def test_nbgrader_itself_accepts_the_sources(tmp_path):
     course = copytree(SOURCES, tmp_path / "course")
-    command = [sys.executable, "-m", "nbgrader", "generate_assignment", "hw*", "--force"]
+    command = [sys.executable, "-m", "nbgrader", "generate_assignment", "*", "--force"]
     result = subprocess.run(command, cwd=course, capture_output=True, text=True)
     assert result.returncode == 0, result.stderr
     released = [path.read_text("utf-8") for path in course.glob("release/*/*.ipynb")]
-    assert len(released) == len(PATHS)
+    assert len(released) == len(find_sources(SOURCES, []))
     assert not any("Rubric" in text or "homework.credit" in text for text in released)

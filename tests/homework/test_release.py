@@ -7,6 +7,7 @@ import sys
 import pytest
 from homework.placeholders import cell, run, save, solved, with_code
 
+from likelihood_lab import homework
 from likelihood_lab.homework.assignment import load
 
 
@@ -124,3 +125,17 @@ def test_check_passes_a_finished_notebook_without_nbgrader(tmp_path, blank):
     assert (result.returncode, result.stderr) == (0, "")
     assert "ready to hand in" in result.stdout
     assert path.read_bytes() == before
+
+
+def test_a_notebook_can_check_itself(tmp_path, blank, capsys, monkeypatch):
+    # Inside a check, neither call may start another.
+    calls = f"homework.check_notebook()\n!{sys.executable} -m likelihood_lab homework check x"
+    notebook = with_code(solved(blank, "a"), calls + "\nassert _exit_code == 0")
+    monkeypatch.setenv("JPY_SESSION_NAME", str(save(tmp_path / "demo_v2.ipynb", notebook)))
+    homework.check_notebook()
+    assert "demo_v2.ipynb is ready" in capsys.readouterr().out
+    monkeypatch.delenv("JPY_SESSION_NAME")
+    with pytest.raises(ValueError, match="Give its file name"):
+        homework.check_notebook()
+    homework.check_notebook(save(tmp_path / "blank.ipynb", blank))
+    assert "Not yet answered" in capsys.readouterr().out
