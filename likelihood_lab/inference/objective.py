@@ -97,7 +97,8 @@ class Objective:
     @cached_property
     def _landmarks(self) -> Array:
         """Points spread evenly over the middle of each sample."""
-        return np.linspace(*self.batch.quantiles([0.2, 0.8]), 8).T
+        lower, upper = self.batch.quantiles([0.2, 0.8])
+        return np.linspace(lower, upper, 8).T
 
     def derivatives(self, theta: Array, rows: Array) -> Array:
         """Value, gradient and Hessian, stacked as `arrays.unpack` reads them."""
@@ -144,7 +145,7 @@ class Objective:
     @cached_property
     def unlimited(self) -> Array:
         """Which parameters can take any real value, as (k, 1)."""
-        return np.isinf(self._limits[:2, :, :1]).all(axis=0)
+        return np.isinf(self._limits[0, :, :1]) & np.isinf(self._limits[1, :, :1])
 
     def limits(self, rows: Array) -> Array:
         """The lowest and highest value of each parameter that the ranges and the data allow."""
