@@ -6,10 +6,11 @@ from contextlib import suppress
 import numpy as np
 from matplotlib.axes import Axes
 
+from likelihood_lab.arrays import Array
 from likelihood_lab.errors import ModelError
 from likelihood_lab.explore.artists import Curve, Points, Segments
 from likelihood_lab.inference.fit import Fit
-from likelihood_lab.models.model import Values
+from likelihood_lab.models.model import Model, Values
 from likelihood_lab.plots import style
 from likelihood_lab.plots.bins import bar_heights, bin_count, bin_edges
 
@@ -49,9 +50,7 @@ class DataPanel:
             heights = bar_heights(x, edges, counts)
             ax.stairs(heights, edges, fill=True, color=style.DATA, alpha=0.3, label="data")
             tallest = heights.max()
-        # A density may have a pole, so its very highest values do not set the scale.
-        fitted = np.exp(self.model.log_density(self.grid, fit.estimate))
-        peak = np.sort(fitted)[-1 if self.model.discrete else -4]
+        peak = density_peak(self.model, self.grid, fit.estimate)
         reach = max(self.model.log_density(self.grid, at).max() for at in extremes)
         top = max(1.15 * tallest, 1.5 * peak, min(1.05 * np.exp(reach), 2.5 * peak)) or 1.0
         top = min(top, 1.05) if self.model.discrete else top
@@ -70,6 +69,11 @@ class DataPanel:
         heights = np.exp(self.model.log_density(np.concatenate([self.feet, self.grid]), theta))
         self.stems.set(self.feet, 0, self.feet, heights[: len(self.feet)])
         self.curve.set(self.grid, heights[len(self.feet) :])
+
+
+def density_peak(model: Model, grid: Array, theta: Values) -> float:
+    """The height to leave room for. A density may have a pole, so its very highest are left out."""
+    return float(np.exp(np.sort(model.log_density(grid, theta))[-1 if model.discrete else -4]))
 
 
 def _window(fit: Fit) -> tuple[float, float]:

@@ -7,7 +7,6 @@ from scipy import special
 from likelihood_lab.errors import ModelError
 from likelihood_lab.explore.artists import Curve, Histogram, Points, Segments
 from likelihood_lab.explore.controls import size_slider
-from likelihood_lab.explore.experiment import normal_curve
 from likelihood_lab.explore.frame import Explorer, Reading, Values
 from likelihood_lab.inference import fit
 from likelihood_lab.inference.study import Study
@@ -15,6 +14,7 @@ from likelihood_lab.models.continuous import Uniform
 from likelihood_lab.models.model import Model
 from likelihood_lab.plots import style
 from likelihood_lab.plots.labels import plain
+from likelihood_lab.plots.studies import normal_curve
 
 
 class Edge:

@@ -9,7 +9,7 @@ from likelihood_lab.arrays import Array, quietly
 from likelihood_lab.errors import ModelError, NotRegularError
 from likelihood_lab.explore.artists import Curve, Histogram, Points, Segments, Span, VerticalLine
 from likelihood_lab.explore.controls import size_slider, slider_across
-from likelihood_lab.explore.experiment import Experiment, normal_curve
+from likelihood_lab.explore.experiment import Experiment
 from likelihood_lab.explore.frame import Explorer, Reading, Values
 from likelihood_lab.inference import fit
 from likelihood_lab.inference.intervals import normal_quantile
@@ -18,6 +18,7 @@ from likelihood_lab.models import Gamma, Model
 from likelihood_lab.plots import style
 from likelihood_lab.plots.labels import parameter_label
 from likelihood_lab.plots.peak import peak_range
+from likelihood_lab.plots.studies import normal_curve
 
 Z = normal_quantile(0.95)
 JOINT_DROP = -np.log(0.05)  # half the 95% point of χ² on two degrees of freedom

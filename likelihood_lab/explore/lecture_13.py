@@ -15,6 +15,7 @@ from likelihood_lab.explore.controls import (
     slider_across,
     slider_through,
 )
+from likelihood_lab.explore.data_panel import density_peak
 from likelihood_lab.explore.experiment import Truth, losses
 from likelihood_lab.explore.frame import Explorer, Reading, Values
 from likelihood_lab.explore.readout import written
@@ -88,9 +89,7 @@ class WrongCoverage(Explorer):
         self.grid = np.unique(self.grid.round()) if discrete else self.grid
         middles, pad = (self.grid[1:] + self.grid[:-1]) / 2, np.diff(self.grid).mean() / 2
         self.edges = np.array([self.grid[0] - pad, *middles, self.grid[-1] + pad])
-        # A density may have a pole, so its very highest values do not set the scale.
-        heights = np.sort([self.source.log_density(self.grid, theta) for theta in extremes])
-        top = 1.25 * np.exp(heights[:, -1 if discrete else -4].max())
+        top = 1.25 * max(density_peak(self.source, self.grid, theta) for theta in extremes)
         left.set(xlim=self.edges[[0, -1]], ylim=(0, top), xlabel="$x$")
         left.set(ylabel="probability" if discrete else "density")
         left.locator_params(axis="x", integer=discrete)

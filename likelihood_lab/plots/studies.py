@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from likelihood_lab.arrays import Array
 from likelihood_lab.errors import NoMaximumError, NotRegularError
 from likelihood_lab.inference.study import Study
 from likelihood_lab.models.batch import Batch
@@ -17,6 +18,11 @@ from likelihood_lab.plots.observations import histogram
 from likelihood_lab.plots.panels import fill, finish
 
 _RIVALS = (style.RIVAL, style.SECOND_RIVAL, style.BOUND, style.GUIDE)
+
+
+def normal_curve(x: Array, mean: float = 0, sd: float = 1) -> Array:
+    """The normal density."""
+    return np.exp(-(((x - mean) / sd) ** 2) / 2) / (sd * np.sqrt(2 * np.pi))
 
 
 def sampling_distribution(study: Study, name: str | None = None, ax: Any = None) -> Any:
@@ -53,8 +59,7 @@ def sampling_distribution(study: Study, name: str | None = None, ax: Any = None)
     if right and study.censor_at is None:
         with suppress(NotRegularError):
             sd = np.sqrt(model.cramer_rao(study.truth, n=study.n)[j, j])
-            z = np.linspace(-3.5, 3.5, 200)
-            bell = np.exp(-(z**2) / 2) / (sd * np.sqrt(2 * np.pi))
+            grid = target + sd * np.linspace(-3.5, 3.5, 200)
             look = style.line(style.APPROXIMATION, label="normal limit")
-            panel.plot(target + sd * z, bell, **look)
+            panel.plot(grid, normal_curve(grid, target, sd), **look)
     return finish(panel, ax)
