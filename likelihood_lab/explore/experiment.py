@@ -98,24 +98,6 @@ def waiting_times(model: Model | None, truth: Truth | None, parameter: str | Non
     return Experiment(model, truth, parameter)
 
 
-def sampling_edges(values: Array, low: float, high: float, bins: int = 50) -> Array:
-    """About `bins` bins from `low` to `high`, for the simulated values of a statistic.
-
-    A statistic of counts takes few values, often unevenly spaced, and equal bins would make a comb.
-    Each edge then moves to the nearest point halfway between two of those values.
-    """
-    edges, ordered = np.linspace(low, high, bins + 1), np.sort(values[np.isfinite(values)])
-    new = np.diff(ordered, prepend=-np.inf) > 1e-4 * (high - low) / bins  # or a repeat, rounded
-    points = ordered[new]
-    if not 1 < len(points) < len(ordered) / 3:
-        return edges
-    padded = np.pad(points, 1, mode="reflect", reflect_type="odd")
-    halfway = (padded[:-1] + padded[1:]) / 2
-    places = np.interp(edges, halfway, np.arange(len(halfway)))
-    chosen = np.unique([np.floor(places[0]), *places.round(), np.ceil(places[-1])])
-    return halfway[chosen.astype(int)]
-
-
 def losses(results: Array) -> str:
     """A sentence on the samples that gave no result, or nothing if all did."""
     lost = int(np.isnan(results).sum())

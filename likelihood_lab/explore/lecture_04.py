@@ -4,18 +4,13 @@ import numpy as np
 
 from likelihood_lab.explore.artists import Curve, Histogram, Segments, VerticalLine
 from likelihood_lab.explore.controls import size_slider
-from likelihood_lab.explore.experiment import (
-    Experiment,
-    Truth,
-    losses,
-    sampling_edges,
-    waiting_times,
-)
+from likelihood_lab.explore.experiment import Experiment, Truth, losses, waiting_times
 from likelihood_lab.explore.frame import Explorer, Reading, Values
 from likelihood_lab.inference import fit
 from likelihood_lab.models import Exponential, Model
 from likelihood_lab.models.model import whole_number
 from likelihood_lab.plots import style
+from likelihood_lab.plots.bins import bin_edges
 from likelihood_lab.plots.studies import normal_curve
 
 CURVES = 20
@@ -80,7 +75,7 @@ class ScoreFan(Explorer):
         rise = reach * self.few.scores(here)[:, j]
         self.tangents.set(place - reach, height - rise, place + reach, height + rise)
         slopes = self.slopes(place)
-        self.histogram.set(slopes, sampling_edges(slopes, *self.histogram.ax.get_xlim(), bins=70))
+        self.histogram.set(slopes, bin_edges(slopes, *self.histogram.ax.get_xlim(), bins=70))
         self.mean.set(slopes.mean())
         numbers = {
             "mean slope": slopes.mean(),
@@ -145,7 +140,7 @@ class Curvature(Explorer):
         self.width.set(estimate - se, -0.5, estimate + se, -0.5)
         study = experiment.study(n, self.replicates(full=4000, draft=500), self.seed)
         estimates = study.estimates[name]
-        self.histogram.set(estimates, sampling_edges(estimates, self.grid[0], self.grid[-1], 60))
+        self.histogram.set(estimates, bin_edges(estimates, self.grid[0], self.grid[-1], 60))
         self.limit.set(self.grid, normal_curve(self.grid, experiment.value, experiment.se(n)))
         spread = np.nanstd(estimates, ddof=1)
         kinked = name in experiment.model.kinks

@@ -12,13 +12,13 @@ from likelihood_lab.explore.experiment import (
     Truth,
     losses,
     rival_colours,
-    sampling_edges,
     waiting_times,
 )
 from likelihood_lab.explore.frame import Explorer, Reading, Values
 from likelihood_lab.inference.study import Estimator
 from likelihood_lab.models import Cauchy, Model
 from likelihood_lab.plots import style
+from likelihood_lab.plots.bins import bin_edges
 from likelihood_lab.plots.labels import plain
 from likelihood_lab.plots.studies import normal_curve
 
@@ -66,7 +66,7 @@ class NormalLimit(Explorer):
         study = experiment.study(n, reps, self.seed, estimators=self.estimators)
         errors = experiment.errors(study)
         for (histogram, dots), error in zip(self.drawn, errors.values(), strict=True):
-            histogram.set(error, sampling_edges(error, -5.2, 5.2))
+            histogram.set(error, bin_edges(error, -5.2, 5.2))
             dots.set(self.normal, np.nanquantile(error, special.ndtr(self.normal)))
         z = errors.pop("MLE")
         numbers = {

@@ -9,18 +9,13 @@ from likelihood_lab import datasets
 from likelihood_lab.errors import DataError
 from likelihood_lab.explore.artists import Curve, Histogram, Points, Segments, VerticalLine
 from likelihood_lab.explore.controls import choice, size_slider, slider, slider_step
-from likelihood_lab.explore.experiment import (
-    Truth,
-    exponential_mean,
-    losses,
-    sampling_edges,
-    waiting_times,
-)
+from likelihood_lab.explore.experiment import Truth, exponential_mean, losses, waiting_times
 from likelihood_lab.explore.frame import Explorer, Reading, Values
 from likelihood_lab.inference import fit
 from likelihood_lab.inference.intervals import normal_quantile
 from likelihood_lab.models import Model
 from likelihood_lab.plots import style
+from likelihood_lab.plots.bins import bin_edges
 from likelihood_lab.plots.studies import normal_curve
 
 METHODS = {"Wald": "wald", "score": "score", "likelihood ratio": "likelihood"}
@@ -166,7 +161,7 @@ class Power(Explorer):
         rejected = np.mean(abs(roots) > CRITICAL)
         shifts = (np.append(self.grid, truth) - experiment.value) / experiment.se(n)
         powers = special.ndtr(shifts - CRITICAL) + special.ndtr(-shifts - CRITICAL)
-        self.histogram.set(roots, sampling_edges(roots, -8, 8, bins=64))
+        self.histogram.set(roots, bin_edges(roots, -8, 8, bins=64))
         self.normal.set(self.z, normal_curve(self.z, shifts[-1]))
         self.curve.set(self.grid, powers[:-1])
         self.point.set(truth, rejected)

@@ -12,7 +12,6 @@ from likelihood_lab.explore.experiment import (
     Truth,
     losses,
     rival_colours,
-    sampling_edges,
     waiting_times,
 )
 from likelihood_lab.explore.frame import Explorer, Reading, Values
@@ -20,6 +19,7 @@ from likelihood_lab.inference.hodges import hodges_estimate, hodges_risk, hodges
 from likelihood_lab.inference.study import Estimator, Study
 from likelihood_lab.models import Exponential, Model, Normal
 from likelihood_lab.plots import style
+from likelihood_lab.plots.bins import bin_edges
 from likelihood_lab.plots.labels import plain
 from likelihood_lab.plots.studies import normal_curve
 
@@ -119,7 +119,7 @@ class AgainstTheBound(_Contest):
         bars = []
         for row, (label, error) in enumerate(errors.items()):
             variance, mse = float(np.nanvar(error)), float(np.nanmean(error**2))
-            self.outlines[row].set(error, sampling_edges(error, -4.2, 6.2, bins=40))
+            self.outlines[row].set(error, bin_edges(error, -4.2, 6.2, bins=40))
             self.variances[row].set(0, row, min(variance, 9), row)
             bars.append(np.minimum([variance, row, mse, row], 9))
             numbers[f"{label}: variance, MSE"] = (variance, mse)

@@ -32,7 +32,7 @@ class CurveByHand(Explorer):
     def __init__(
         self, model: Regression | None = None, data: Any = None, parameter: str | None = None
     ) -> None:
-        if model is None:
+        if model is None and data is None:
             flights = datasets.load("challenger")
             model = Regression(Binomial(trials=6), flights[["temperature_f"]])
             data = flights["damaged"]

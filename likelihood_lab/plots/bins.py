@@ -12,30 +12,28 @@ def bin_count(n: float) -> int:
 
 
 def bin_edges(values: Array, low: float, high: float, bins: int = 50, whole: bool = False) -> Array:
-    """About `bins` equal bins that cover `low` to `high`.
+    """About `bins` bins that cover `low` to `high`.
 
-    If the values lie on a lattice, each bin gets as many of its points: otherwise the histogram of
-    a proportion is a comb that no density could match. `whole` says that it is the whole numbers.
+    Values that keep repeating, as a statistic of counts does, would make equal bins a comb that no
+    density could match. Each edge then moves to the nearest point halfway between two values.
+    For `whole` numbers, each bin gets equally many of them.
     """
     if low == high:
         return np.array([low - 0.5, high + 0.5])
     width = (high - low) / bins
-    lattice = (0.0, 1.0) if whole else _lattice(values[(low <= values) & (values <= high)], width)
-    if lattice is None:
-        return np.linspace(low, high, bins + 1)
-    point, step = lattice
-    width = step * max(1, round(width / step))
-    start = point + step * (np.floor((low - point) / step + 0.5) - 0.5)
-    return start + width * np.arange(np.ceil((high - start) / width) + 1)
-
-
-def _lattice(values: Array, width: float) -> tuple[float, float] | None:
-    """One point and the spacing, if the values keep falling on evenly spaced points."""
-    gaps = np.diff(np.sort(values))
-    gaps = gaps[gaps > 1e-5 * width]  # The rest are repeats, but for rounding.
-    if 0 < len(gaps) < len(values) / 3 - 1 and np.allclose(np.median(gaps), gaps.min(), rtol=0.01):
-        return values.min(), gaps.min()
-    return None
+    if whole:
+        start, width = np.floor(low + 0.5) - 0.5, max(1, round(width))
+        return start + width * np.arange(np.ceil((high - start) / width) + 1)
+    edges, ordered = np.linspace(low, high, bins + 1), np.sort(values[np.isfinite(values)])
+    points = ordered[np.diff(ordered, prepend=-np.inf) > 1e-4 * width]  # Rounding hides repeats.
+    if not 1 < len(points) < len(ordered) / 3:
+        return edges
+    padded = np.pad(points, 1, mode="reflect", reflect_type="odd")
+    halfway = (padded[:-1] + padded[1:]) / 2
+    places = np.interp(edges, halfway, np.arange(len(halfway)))
+    chosen = np.unique([np.floor(places[0]), *places.round(), np.ceil(places[-1])])
+    beyond = edges[(edges < halfway[0]) | (edges > halfway[-1])]
+    return np.union1d(halfway[chosen.astype(int)], beyond)
 
 
 def bar_heights(values: ArrayLike, edges: Array, weights: Array | None = None) -> Array:

@@ -1,6 +1,7 @@
 """The range of a parameter to show around a likelihood's peak."""
 
 import math
+from contextlib import suppress
 
 import numpy as np
 
@@ -32,14 +33,18 @@ def peak_range(fit: Fit, name: str, drop: float = 6, profiled: bool = True) -> t
 
 
 def _profile_reach(fit: Fit, name: str, drop: float) -> list[float]:
-    """How far down and up the profile goes to fall by `drop`, but at most ten standard errors."""
-    estimate = fit.estimate[name]
-    try:
-        pieces = fit.interval(name, level=math.erf(math.sqrt(drop))).pieces
-    except LikelihoodError:
-        return _slice_reach(fit, name, drop)
-    ends = min(pieces, key=lambda piece: abs(np.clip(estimate, *piece) - estimate))
-    return [float(np.fmin(abs(end - estimate), 10 * fit.se()[name])) for end in ends]
+    """How far down and up the profile goes to fall by `drop`, but at most ten standard errors.
+
+    Where there is no standard error, the distance for a fall of 1/2 stands in for it.
+    """
+    estimate, error = fit.estimate[name], fit.se()[name]
+    most = 10 * (error if np.isfinite(error) else max(_slice_reach(fit, name, 0.5)))
+    if fit.model.regular:  # Otherwise an interval's level does not fix its fall.
+        with suppress(LikelihoodError):
+            pieces = fit.interval(name, level=math.erf(math.sqrt(drop))).pieces
+            ends = min(pieces, key=lambda piece: abs(np.clip(estimate, *piece) - estimate))
+            return [min(abs(end - estimate), most) for end in ends]
+    return [min(reach, most) for reach in _slice_reach(fit, name, drop)]
 
 
 def _slice_reach(fit: Fit, name: str, drop: float) -> list[float]:

@@ -36,8 +36,10 @@ def _pieces(fitted: Fit, name: str) -> list[tuple[float, float]]:
 
 
 def _grid(fitted: Fit, name: str, count: int, pieces: Sequence[Sequence[float]] = ()) -> Array:
-    """Even values across the peak and the finite ends of `pieces`, with the maxima among them."""
-    marks = np.append(peak_range(fitted, name, DEPTH), pieces)
+    """Even values across the peak and past the ends of `pieces`, with the maxima among them."""
+    ends = np.ravel(pieces)
+    past = 1.2 * ends - 0.2 * fitted.estimate[name]
+    marks = np.concatenate([peak_range(fitted, name, DEPTH), ends, past])
     marks = marks[fitted.model.ranges[name].contains(marks)]
     low, high = marks.min(), marks.max()
     peaks = [fitted.estimate[name], *(at[name] for at, _ in fitted.other_maxima)]

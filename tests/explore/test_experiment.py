@@ -5,7 +5,6 @@ import pytest
 from scipy import stats
 
 import likelihood_lab as ll
-from likelihood_lab.explore.experiment import sampling_edges
 from likelihood_lab.plots.bins import bin_edges
 
 POSITIVE, REAL = (0, np.inf), (-np.inf, np.inf)
@@ -52,18 +51,18 @@ def test_a_moving_support_is_refused(name):
 
 
 @pytest.mark.parametrize("n", [7, 40, 130])
-def test_bins_hold_equally_many_points_of_a_lattice(n):
+def test_an_evenly_filled_lattice_has_a_flat_histogram(n):
     lattice = np.arange(-n, 2 * n) / n
     edges = bin_edges(lattice.repeat(5), 0.013, 0.99, bins=50)
     assert edges[0] <= 0.013 and edges[-1] >= 0.99
-    assert len(set(np.histogram(lattice, edges)[0])) == 1
+    assert np.histogram(lattice, edges)[0] / np.diff(edges) == pytest.approx(n)
 
 
 @pytest.mark.parametrize("n", [5, 30, 300])
 def test_a_statistic_of_counts_has_a_histogram_with_no_comb(n):
     counts = stats.binom.ppf(np.arange(0.5, 20_000) / 20_000, n, 0.4)
     roots = 2 * np.sqrt(n) * (np.arcsin(np.sqrt(counts / n)) - np.arcsin(np.sqrt(0.4)))
-    edges = sampling_edges(np.append(roots, np.nan), -8, 8, bins=64)
+    edges = bin_edges(np.append(roots, np.nan), -8, 8, bins=64)
     heights = np.histogram(roots, edges)[0] / (len(roots) * np.diff(edges))
     assert heights @ np.diff(edges) == pytest.approx(1)
     assert heights == pytest.approx(stats.norm.pdf((edges[1:] + edges[:-1]) / 2), abs=0.06)
@@ -71,7 +70,7 @@ def test_a_statistic_of_counts_has_a_histogram_with_no_comb(n):
 
 @pytest.mark.parametrize("values", [np.linspace(0, 1, 500), np.ones(9), np.full(9, np.nan)])
 def test_other_statistics_get_equal_bins(values):
-    assert sampling_edges(values, 0, 2, bins=4) == pytest.approx([0, 0.5, 1, 1.5, 2])
+    assert bin_edges(values, 0, 2, bins=4) == pytest.approx([0, 0.5, 1, 1.5, 2])
 
 
 @pytest.mark.parametrize("n", [0, -1, 2.5])

@@ -88,3 +88,8 @@ def test_censoring_with_two_parameters():
         assert explorer.readout["information kept"] == pytest.approx(kept, abs=3e-3)
 
     sweep(ll.explore.censoring(ll.Normal(), {"mean": 0, "variance": 1}), check)
+
+
+def test_data_without_a_model_are_not_replaced_by_the_default():
+    with pytest.raises(ll.ModelError, match="Regression"):
+        ll.explore.curve_by_hand(data=[0, 1, 2])

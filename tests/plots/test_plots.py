@@ -153,7 +153,8 @@ def test_a_study_is_drawn_beside_its_normal_limit():
     ax.figure.canvas.draw()
     x, y = drawn(ax, "normal limit")
     assert y == pytest.approx(stats.norm.pdf(x, 3, 0.3**0.5))
-    assert np.diff(ax.patches[0].get_data().edges) == pytest.approx(0.1)
+    seen = np.unique(study.estimates["mean"].round(6))  # Each gets one bar.
+    assert ax.patches[0].get_data().edges[1:-1] == pytest.approx((seen[1:] + seen[:-1]) / 2)
     assert len(ll.study(ll.Gamma(), {"shape": 2, "rate": 3}, 9, 200, 1).plot().axes) == 2
 
 
