@@ -12,15 +12,28 @@ from likelihood_lab.plots.figures import SHARP, Figure
 
 # All explorers of one size paint on the same two sheets, so a move allocates no pixels.
 _renderer = lru_cache(maxsize=2)(RendererAgg)
+WHITE = 0xFFFFFFFF
+
+
+class _SharedCanvas(FigureCanvasAgg):
+    def get_renderer(self) -> RendererAgg:
+        return _renderer(*self.get_width_height(physical=True), self.figure.dpi)
+
+
+def _ink(pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Where the pixels are not white, and their colours: a tenth the size of the whole."""
+    colours = pixels.view(np.uint32).ravel()
+    places = np.flatnonzero(colours != WHITE)
+    return places.astype(np.int32), colours[places]
 
 
 class Painter:
-    """Owns a figure, and a copy of its background at single and at double resolution."""
+    """Owns a figure, and the ink of its background at single and at double resolution."""
 
     def __init__(self, height: int, alt: str) -> None:
         self.figure = Figure(style.WIDTH, height, alt)
         self.size = (style.WIDTH, height)
-        self._backgrounds: dict[int, np.ndarray] = {}
+        self._backgrounds: dict[int, tuple[np.ndarray, np.ndarray]] = {}
 
     def forget_background(self) -> None:
         """Have the next picture drawn whole."""
@@ -36,10 +49,11 @@ class Painter:
         """The figure at `scale` pixels to a CSS pixel. The next call overwrites it."""
         if not self._backgrounds:
             self._draw_background()
-        height, width, _ = self._backgrounds[scale].shape
         self.figure.dpi = style.DPI * scale
-        renderer = _renderer(width, height, self.figure.dpi)
-        np.asarray(renderer.buffer_rgba())[...] = self._backgrounds[scale]
+        renderer = _renderer(self.size[0] * scale, self.size[1] * scale, self.figure.dpi)
+        sheet = np.asarray(renderer.buffer_rgba()).view(np.uint32).ravel()
+        sheet.fill(WHITE)
+        sheet.put(*self._backgrounds[scale])
         for ax in self.figure.axes:
             for panel in (ax, *ax.child_axes):
                 moving = [artist for artist in panel.get_children() if artist.get_animated()]
@@ -49,13 +63,16 @@ class Painter:
 
     def _draw_background(self) -> None:
         self.figure.dpi = style.DPI * SHARP
-        canvas = FigureCanvasAgg(self.figure)
+        canvas = _SharedCanvas(self.figure)
         canvas.draw()
         FigureCanvasAgg(self.figure)  # savefig must use another canvas: these pixels are ours now
         self.figure.set_layout_engine("none")  # and must not move the panels
         # Shrinking is quicker than drawing again, and no label shifts when the slider rests.
         small = _image(canvas.renderer).reduce(SHARP)
-        self._backgrounds = {SHARP: np.asarray(canvas.buffer_rgba()), 1: np.asarray(small)}
+        self._backgrounds = {
+            SHARP: _ink(np.asarray(canvas.buffer_rgba())),
+            1: _ink(np.asarray(small)),
+        }
 
 
 def _image(renderer: RendererAgg) -> Image.Image:
