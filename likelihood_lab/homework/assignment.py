@@ -10,7 +10,7 @@ from nbgrader import preprocessors
 from nbgrader.nbgraderformat import MetadataValidator, ValidationError
 
 from . import leaks
-from .notebook import FORMAT, ID_CELL, KERNEL, TEXT_STUB, Cell, parse
+from .notebook import FORMAT, ID_CELL, ID_LINE, KERNEL, TEXT_STUB, Cell, parse
 
 CODE_STUB = "...  # YOUR CODE HERE"  # unlike nbgrader's own, it lets Run All go on
 CELL_METADATA = ("nbgrader", "deletable", "editable", "jupyter", "tags")
@@ -91,6 +91,8 @@ def _student_copy(document: nbformat.NotebookNode, name: str) -> bytes:
         # Only an indented block needs the dots, to keep it from being empty.
         cell.source = re.sub(f"(?m)^{re.escape(CODE_STUB)}", CODE_STUB.lstrip(". "), cell.source)
         if cell.metadata.get("nbgrader", {}).get("grade_id") == ID_CELL:
+            # An id that the author typed to try the notebook must not become the whole class's.
+            cell.source = re.sub(r"(?m)^STUDENT_ID *=.*", ID_LINE, cell.source)
             cell.source = cell.source.removesuffix(CODE_STUB.lstrip(". "))
         cell.source = cell.source.rstrip()
         cell.metadata = {key: cell.metadata[key] for key in CELL_METADATA if key in cell.metadata}

@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+import re
 from dataclasses import astuple, dataclass, fields, replace
 from pathlib import Path
 
@@ -40,7 +41,7 @@ def read_marks(path: Path, assignment: str, questions: dict[str, float]) -> Mark
     marks: Marks = {}
     for line, row in rows.items():
         where = f"{path}, line {line}"
-        if row.get("format", "") not in ("", FORMAT):
+        if not re.fullmatch(rf"({FORMAT}([.,]0+)?)?", row.get("format", "")):  # or 1.0
             raise ValueError(f"{where}: format {row['format']} needs a later likelihood_lab.")
         if row.get("assignment", "") not in ("", assignment):
             raise ValueError(f"{path} holds marks for {row['assignment']}. Choose another --out.")

@@ -13,6 +13,7 @@ from .limits import MEGABYTE
 
 FORMAT = 1  # of the record that `release` leaves in a student copy's metadata
 ID_CELL = "student_id"
+ID_LINE = 'STUDENT_ID = ""  # your id goes between the quotes'
 KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
 TEXT_STUB = "YOUR ANSWER HERE"
 MAX_BYTES = 20 * MEGABYTE

@@ -22,7 +22,8 @@ th, td { text-align: left; padding: .25rem 1.5rem .25rem 0; border-bottom: 1px s
 pre { white-space: pre-wrap; overflow-wrap: anywhere; padding: .6rem; margin: .4rem 0;
       font-size: 14px }
 img { max-width: 100% }
-math { font-size: 1.1em }
+math { font-size: 1.1em; font-family: "Latin Modern Math", "STIX Two Math", "Cambria Math",
+       "Noto Sans Math", "DejaVu Math TeX Gyre", math }
 math[display=block] { margin: .8rem 0 }
 .function { margin: 0 .15em }
 .code { background: #f4f4f4 }

@@ -9,7 +9,7 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from .files import write_file
-from .notebook import ID_CELL, KERNEL
+from .notebook import ID_CELL, ID_LINE, KERNEL
 
 INSTRUCTIONS = """
 **How to work.** Put your student id in the next cell and run it: your data depend on it. Write
@@ -115,7 +115,7 @@ def _opening(name: str) -> list[NotebookNode]:
     return [
         _text("introduction", f"# {name}\n\nSay here what the assignment is about."),
         _text("instructions", INSTRUCTIONS),
-        _answer(ID_CELL, 'STUDENT_ID = ""  # your id goes between the quotes\n' + _solution("")),
+        _answer(ID_CELL, ID_LINE + "\n" + _solution("")),
         _given("setup", SETUP),
     ]
 

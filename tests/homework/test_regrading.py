@@ -33,7 +33,7 @@ def mark(folder, points, delimiter=","):
     rows = table(folder / "out/marks.csv")
     for row in rows:
         if row["student"] == "id-a":
-            row |= {"points": points, "comment": "-1: say <why>"}
+            row |= {"points": points, "comment": "-1: say <why>", "format": "1.0"}
     rewrite(folder / "out/marks.csv", rows, delimiter)
 
 

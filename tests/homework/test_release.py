@@ -139,3 +139,11 @@ def test_a_notebook_can_check_itself(tmp_path, blank, capsys, monkeypatch):
         homework.check_notebook()
     homework.check_notebook(save(tmp_path / "blank.ipynb", blank))
     assert "Not yet answered" in capsys.readouterr().out
+
+
+def test_an_id_typed_by_the_author_is_not_released(tmp_path, source):
+    typed = cell(source, "student_id")
+    typed["source"] = "".join(typed["source"]).replace('""', "'the-author'")
+    release(tmp_path, source)
+    released = (tmp_path / "out" / "demo.ipynb").read_text("utf-8")
+    assert "STUDENT_ID = " in released and "the-author" not in released
