@@ -15,6 +15,7 @@ release = metadata.version(project)
 
 root_doc = "docs/index"
 include_patterns = ["README.md", "CHANGELOG.md", "docs/*.md", "notebooks/*.ipynb"]
+include_patterns += ["instructor/teaching_notes.md"]
 exclude_patterns = [".*", "build"]
 extensions = ["myst_nb", "sphinx.ext.autodoc"]
 
