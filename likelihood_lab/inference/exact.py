@@ -5,13 +5,13 @@ from itertools import combinations_with_replacement
 from typing import Any
 
 import numpy as np
-import sympy
 from scipy import special
 
 from ..arrays import Array, quietly
 from ..errors import ModelError
 from ..models.model import Model
 from ..models.parameters import Values, whole_number
+from ..models.ranges import from_line
 from .covariance import choose
 from .intervals import critical_root, intervals
 from .maximise import maximise
@@ -34,6 +34,7 @@ def exact_coverage(
 ) -> Any:
     """The probability that the interval holds the truth. A sample with no interval is a miss.
 
+    That includes one with no maximum, such as all zeros when a probability's range is open.
     The values in `truth` may be arrays, which gives a whole coverage curve at once.
     """
     choose(method, METHODS[:3], "method")
@@ -47,8 +48,7 @@ def exact_coverage(
     with quietly():
         x = _possible_values(model, theta)
         log_p = model.log_density(x, dict(zip(model.parameters, theta[:, :, None], strict=True)))
-        family = model.exponential_family() if model.expression is not None else None
-        by_sum = family is not None and family.natural_statistic == (sympy.Symbol("x"),)
+        by_sum = _sum_is_sufficient(model, x)
         values, counts, probability = (_sums if by_sum and information != "sandwich" else _tables)(
             x, log_p, n
         )
@@ -63,7 +63,8 @@ def exact_coverage(
 def _too_many(count: float) -> None:
     if count > MAX_OUTCOMES:
         raise ModelError(
-            f"There are more than {MAX_OUTCOMES:,} possible samples to add up. Use ll.study."
+            f"There are too many possible samples to add up: the limit is {MAX_OUTCOMES:,}, and "
+            "fewer for over 100 true values at once. Use ll.study."
         )
 
 
@@ -86,11 +87,23 @@ def _possible_values(model: Model, theta: Array) -> Array:
     return np.arange(low, high + 1)
 
 
+def _sum_is_sufficient(model: Model, x: Array) -> bool:
+    """Whether changing the parameter adds a straight line in x to the log density."""
+    if len(model.parameters) > 1 or not model.regular:
+        return False
+    allowed = model.ranges[model.parameters[0]]
+    values = from_line(np.array([[-0.7], [0.2], [1.1]]), allowed.low, allowed.high)
+    changes = np.diff(model.log_density(x[:30], {model.parameters[0]: values}), axis=0)
+    return bool((np.abs(np.diff(changes, 2)) < 1e-9).all())
+
+
 def _sums(x: Array, log_p: Array, n: int) -> tuple[Array, Array, Array]:
     """When the sum is sufficient, one sample stands for all those with the same sum."""
     width = n * (len(x) - 1) + 1
-    _too_many(width)
-    probability = np.fft.irfft(np.fft.rfft(np.exp(log_p), 2 * width) ** n)[:, :width].clip(0)
+    _too_many(max(width, width * len(log_p) / 100))
+    probability = np.fft.irfft(np.fft.rfft(np.exp(log_p), 2 ** width.bit_length()) ** n)[
+        :, :width
+    ].clip(0)
     totals = np.flatnonzero(probability.max(axis=0) > NEGLIGIBLE)
     each, extra = np.divmod(totals, n)
     values = x[0] + np.column_stack([each, each + 1])
@@ -99,7 +112,7 @@ def _sums(x: Array, log_p: Array, n: int) -> tuple[Array, Array, Array]:
 
 def _tables(x: Array, log_p: Array, n: int) -> tuple[Array, Array, Array]:
     """Every sample, in sorted order, with the multinomial probability of all its orderings."""
-    _too_many(math.comb(len(x) + n - 1, n))
+    _too_many(math.comb(len(x) + n - 1, n) * max(100, len(log_p)) // 100)
     chosen = np.array(list(combinations_with_replacement(range(len(x)), n)))
     repeats = np.ones(chosen.shape)
     for i in range(1, n):

@@ -52,6 +52,21 @@ def pair_log_gammas(expression: sympy.Expr, unknown: Sequence[sympy.Symbol]) -> 
     return expression
 
 
+def factor_out(
+    expressions: Sequence[sympy.Expr], data: Sequence[sympy.Symbol]
+) -> tuple[list[sympy.Expr], dict[sympy.Expr, sympy.Symbol]]:
+    """Σ c·g(xᵢ) = c·Σ g(xᵢ): write each expression's sum in terms of the sums of a few g."""
+    sums: dict[sympy.Expr, sympy.Symbol] = {}
+
+    def summed(term: sympy.Expr) -> sympy.Expr:
+        factors = sympy.Mul.make_args(term)
+        inside = sympy.Mul(*(factor for factor in factors if symbols_in(factor) & set(data)))
+        outside = sympy.Mul(*(factor for factor in factors if not symbols_in(factor) & set(data)))
+        return outside * sums.setdefault(inside, sympy.Symbol(f"sum {len(sums)}"))
+
+    return [sympy.Add(*map(summed, sympy.Add.make_args(each))) for each in expressions], sums
+
+
 class Reduction(NamedTuple):
     """A log density in three parts, by what its average over a sample needs.
 

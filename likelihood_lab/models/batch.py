@@ -64,17 +64,13 @@ class Batch:
         totals = np.zeros((width, len(rows)))
         for place, x, weights in self.blocks(rows):
             ones = np.ones(x.shape[1])
-            done: dict[int, Any] = {}
-            block = terms(place, x, weights)
-            for total, term in zip(totals, block, strict=True):
-                if id(term) not in done:
-                    if weights is not None:
-                        done[id(term)] = (term * weights) @ ones
-                    elif term.ndim and term.shape[-1] == len(ones):
-                        done[id(term)] = term @ ones
-                    else:
-                        done[id(term)] = term.reshape(-1) * len(ones)
-                total[place] += done[id(term)]
+            for total, term in zip(totals, terms(place, x, weights), strict=True):
+                if weights is not None:
+                    total[place] += (term * weights) @ ones
+                elif term.ndim and term.shape[-1] == len(ones):
+                    total[place] += term @ ones
+                else:  # It is the same for every observation.
+                    total[place] += term.reshape(-1) * len(ones)
         return totals
 
     def average(self, values: Array) -> Array:

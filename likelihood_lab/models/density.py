@@ -8,7 +8,7 @@ import numpy as np
 import sympy
 
 from ..arrays import Array
-from .algebra import pair_log_gammas, reduce_to_statistics
+from .algebra import factor_out, pair_log_gammas, reduce_to_statistics
 from .batch import Batch
 from .program import Program, with_derivatives
 
@@ -60,6 +60,7 @@ class _Programs:
     def __init__(self, expression: sympy.Expr, *groups: tuple[str, ...]) -> None:
         self.data, self.unknown, self.known = ([*map(sympy.Symbol, names)] for names in groups)
         self.expression = pair_log_gammas(expression, self.unknown)
+        self._mixed: dict[bool, tuple[Program, int, Program]] = {}
         self._made: dict[tuple[sympy.Expr, bool], Program] = {}
 
     def pointwise(self, expression: sympy.Expr, derivatives: bool) -> Program:
@@ -68,6 +69,20 @@ class _Programs:
     def reduced(self, derivatives: bool) -> Program:
         symbols = [symbol for symbol, _ in self.parts.origins + self.parts.averages]
         return self._program(self.parts.reduced, derivatives, symbols, key="reduced")
+
+    def mixed(self, derivatives: bool) -> tuple[Program, int, Program]:
+        """The terms to add up over observations, their number, and what to make of their sums."""
+        if derivatives not in self._mixed:
+            part, parameters = self.parts.mixed, self.unknown + self.known
+            outputs = with_derivatives(part, self.unknown) if derivatives else [part]
+            totals, sums = factor_out(outputs, self.data)
+            terms = Program(list(sums), self.data + parameters, large=self.data)
+            self._mixed[derivatives] = (
+                terms,
+                len(sums),
+                Program(totals, [*sums.values(), *parameters]),
+            )
+        return self._mixed[derivatives]
 
     def _program(self, expression: Any, derivatives: bool, data: list, key: Any = None) -> Program:
         key = (key or expression, derivatives)
@@ -142,7 +157,7 @@ class FormulaDensity(Density):
         return np.array([*(origin[:, 0] for origin in origins), *averages, batch.size])
 
     def total(self, batch: Batch) -> Total:
-        statistics, mixed = self._statistics(batch), self._programs.parts.mixed
+        statistics = self._statistics(batch)
         reducible = not self.per_observation
 
         def total(theta: Array, rows: Array, derivatives: bool) -> Array:
@@ -158,13 +173,17 @@ class FormulaDensity(Density):
                     np.multiply(value, size, out=row)
             if reducible:
                 return result
+            each, width, combine = self._programs.mixed(derivatives)
 
             def terms(place: slice, x: Array, _: Any) -> list[Any]:
-                return self._at(
-                    mixed, derivatives, x, theta[:, 0] if single else theta[:, place, None]
-                )
+                at = theta[:, 0] if single else theta[:, place, None]
+                return each(*self._columns(x), *at, *self._known)
 
-            return result + batch.sums(terms, len(result), rows)
+            sums = batch.sums(terms, width, rows)
+            inputs = [*sums[:, 0], *theta[:, 0]] if single else [*sums, *theta]
+            for row, value in zip(result, combine(*inputs, *self._known), strict=True):
+                row += value
+            return result
 
         return total
 

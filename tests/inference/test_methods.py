@@ -379,6 +379,11 @@ def test_exact_coverage_without_a_sufficient_sum():
     )
     expected = ll.exact_coverage(ll.Binomial(trials=12), {"p": [0.1, 0.4]})
     assert ll.exact_coverage(model, {"p": [0.1, 0.4]}, n=4) == pytest.approx(expected)
+    # Relabelling the outcomes hides the sum, and changes nothing else.
+    shuffled = ll.Model.from_function(
+        lambda x, p: stats.binom.logpmf((x + 1) % 4, 3, p), (0, 3), {"p": "[0, 1]"}, discrete=True
+    )
+    assert ll.exact_coverage(shuffled, {"p": [0.1, 0.4]}, n=4) == pytest.approx(expected)
 
 
 def test_replicates_with_no_maximum_are_counted():
