@@ -64,7 +64,7 @@ def print_summary(out: Path, assignment: Assignment, grades: list[Grade], marks:
     print(f"{len(grades)} students are in {out / 'gradebook.csv'}; {noted} have notes there.")
     if pending := sum(points is None for grade in grades for points in grade.points.values()):
         print(
-            f"{pending} answers are pending. Read {out / 'marking.html'}, enter points in "
+            f"Answers pending: {pending}. Read {out / 'marking.html'}, enter points in "
             f"{out / 'marks.csv'}, and run this command again."
         )
 

@@ -22,7 +22,7 @@ usual mistakes. Grading tries other data, and gives credit part by part. Any cor
 and a number that you type needs four significant digits.
 
 Before you hand in, save, and run `homework.check_notebook()` in a new cell. It runs the saved
-notebook afresh, and lists whatever is missing or fails its check.
+notebook afresh, and lists whatever is missing, fails its check or takes over 30 seconds.
 """
 SETUP = """
 import numpy as np
