@@ -60,7 +60,7 @@ class Likelihood:
         with quietly():
             packed = self.objective.derivatives(theta, rows)
             if not self.model.regular:
-                packed[:, self.objective.values(theta, rows) == -np.inf] = np.nan
+                packed[:, packed[0] == -np.inf] = np.nan
         _, gradient, hessian = unpack(packed, len(theta))
         return gradient.T.reshape(*shape, -1), hessian.T.reshape(*shape, *hessian.shape[:2])
 

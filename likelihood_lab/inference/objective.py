@@ -1,6 +1,7 @@
 """The log likelihood of a batch of samples, and the limits within which it may be climbed."""
 
 from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -69,11 +70,16 @@ class Objective:
     def values(self, theta: Array, rows: Array) -> Array:
         """The log likelihood, which is −∞ where the data or the parameters are impossible."""
         value = self.model.at_limits(lambda at: self._sum(np.asarray(at), rows, False)[0], theta)
-        possible = ~np.isnan(value) & self.model.allows(self.named(theta))
+        possible = ~np.isnan(value) & self._possible(theta, rows)
+        return np.where(possible, value, -np.inf)
+
+    def _possible(self, theta: Array, rows: Array) -> Any:
+        """Whether the constraints hold, and the support covers the data."""
+        possible = self.model.allows(self.named(theta))
         if not self.model.regular:
             low, high = self.limits(rows)
-            possible &= ((low <= theta) & (theta <= high)).all(axis=0)
-        return np.where(possible, value, -np.inf)
+            possible = possible & ((low <= theta) & (theta <= high)).all(axis=0)
+        return possible
 
     def values_and_rounding(self, theta: Array, rows: Array) -> tuple[Array, Array]:
         """`values`, and the size of their rounding error, which a tiny nudge brings to light."""
@@ -107,8 +113,8 @@ class Objective:
             inside = self._sum(np.array(self.model.inset(theta, 2.0**-50)), rows, True)
             result = np.where(np.isnan(result), inside, result)
             result[0] = self.values(theta, rows)
-        elif self.model.constraints:
-            result[0] = np.where(self.model.allows(self.named(theta)), result[0], -np.inf)
+        elif self.model.constraints or not self.model.regular:
+            result[0] = np.where(self._possible(theta, rows), result[0], -np.inf)
         return result
 
     def score_products(self, theta: Array, rows: Array) -> Array:

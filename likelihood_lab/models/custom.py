@@ -158,6 +158,8 @@ class _OwnModel(Model):
                 f"{amount}. "
                 "Look for a missing term that holds a parameter, a wrong sign or a wrong support, "
                 "and check that you gave the log density and not the density."
+                + " For counts, give discrete=True."
+                * (not self.discrete)
             )
         if constants_matter:
             raise ModelError(

@@ -10,6 +10,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..errors import ModelError
+from .parse import parse
 
 RangeLike = str | Sequence[Any]
 
@@ -74,8 +75,10 @@ def read_range(given: RangeLike | Range, name: str) -> Range:
         return given
     what = f"The range of {name}"
     (low, high), closed = read_ends(given, what)
-    if isinstance(low, str) or isinstance(high, str):
-        raise ModelError(f"{what} must have numbers at both ends: {given!r}.")
+    try:
+        low, high = (float(parse(end, ())) if isinstance(end, str) else end for end in (low, high))
+    except ModelError:
+        raise ModelError(f"{what} must have numbers at both ends: {given!r}.") from None
     return make_range(low, high, closed, what)
 
 

@@ -112,6 +112,11 @@ def test_monstrous_formulas_get_an_answer_or_a_refusal(text):
         ll.fit(model, X)
 
 
+def test_a_range_may_be_written_with_pi():
+    model = ll.Model.from_formula("cos(x - m) - log(2*pi*i0(1))", "[-pi, pi]", {"m": "(-pi, pi)"})
+    assert ll.fit(model, X).estimate["m"] == pytest.approx(np.angle(np.exp(1j * np.array(X)).sum()))
+
+
 def test_a_missing_term_with_a_parameter_stops_the_fit():
     with pytest.raises(ll.ModelError, match="does not integrate to 1"):
         ll.fit(ll.Model.from_formula("-a*x", P, {"a": P}), X)

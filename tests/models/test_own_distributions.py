@@ -284,6 +284,8 @@ def test_pareto_with_an_unknown_minimum():
     exact = stats.f.ppf(0.95, 2, 2 * n - 2) / (n - 1) / fit.estimate["a"]
     low, high = fit.interval("m")
     assert (np.log(x.min() / low), high) == (pytest.approx(exact, rel=0.04), x.min())
+    assert fit.test(m=1.01 * x.min()).p_value == 0
+    assert fit.profile("m", 1.01 * x.min()) == -inf
     for refused in (lambda: model.information(a=1, m=1), lambda: fit.interval("m", method="wald")):
         with pytest.raises(ll.NotRegularError, match="support moves with m"):
             refused()
