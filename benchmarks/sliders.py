@@ -24,7 +24,7 @@ sys.path.insert(0, str(ROOT / "tests"))
 from lab_driver import LiveExplorer, Notebook, chromium, jupyterlab, open_notebook  # noqa: E402
 
 IMPORT = f"import sys; sys.path.insert(0, {str(ROOT)!r}); from benchmarks import contenders\n"
-STEPS = 7  # An explorer and its `interact` twin walk through the same values.
+STEPS = 15  # An explorer and its `interact` twin walk through the same values.
 PICTURE = ".likelihood-lab-explorer img"
 INTERACT_PICTURE = ".widget-interact img"
 FIRST_EXPLORER = f"import likelihood_lab as ll\nll.explore.{next(iter(EXPLORERS))}()"
