@@ -140,16 +140,36 @@ class _OwnModel(Model):
                 )
         return totals
 
+    @cached_property
+    @quietly()
+    def _jumps(self) -> list[str]:
+        """The parameters whose score does not have mean zero, though the support is said not to
+        move with them."""
+        off = np.full(len(self.parameters), bool(self._totals))
+        for values, total in self._totals:
+            table, theta = self.raw_table(values), np.array([*values.values()])[:, None]
+            scores = self.density.scores(table.x[None], theta, table.probability[None])[:, 0]
+            scores, shares = np.nan_to_num(scores, posinf=0, neginf=0), table.probability / total
+            off &= np.abs(scores @ shares) > 0.05 * (np.abs(scores) @ shares) + 1e-6
+        moving = self.support.names
+        return [n for n, bad in zip(self.parameters, off, strict=True) if bad and n not in moving]
+
     @property
     def mass(self) -> float:
         return self._totals[0][1] if self._totals else 1.0
 
     def require_normalised(self, constants_matter: bool = True) -> None:
         wrong = [(values, total) for values, total in self._totals if not abs(total - 1) < 1e-5]
+        constant = all(0 < t < 1e15 and abs(t / self.mass - 1) < 1e-5 for _, t in self._totals)
+        if constant and self._jumps:
+            raise ModelError(
+                f"The density has a jump that moves with {self._jumps[0]}, so the usual theory "
+                "fails. If it is an end of the support, say so, as in "
+                f'support=(0, "{self._jumps[0]}"), and leave the condition out of the density.'
+            )
         if not wrong:
             return
         values, total = wrong[0]
-        constant = 0 < total < 1e15 and all(abs(t / total - 1) < 1e-5 for _, t in self._totals)
         verb = "sums" if self.discrete else "integrates"
         amount = f"{total:.6g}" if total < 1e15 else "infinity"
         if not constant:

@@ -129,7 +129,7 @@ NUMERIC: dict[Any, Callable[..., Any]] = {
     sympy.atanh: np.arctanh,
     sympy.besseli: special.iv,
     sympy.Abs: np.abs,
-    absolute: np.abs,
+    absolute: lambda u: np.abs(u) + 1e-100,  # So that |u|ᵇ can be differentiated in b at u = 0.
     sign: np.sign,
     step: lambda u: np.heaviside(u, 0.0),
     where: np.where,

@@ -27,7 +27,7 @@ def _log_choose(n: Any, k: Any) -> Any:
 
 
 def _equal(a: Any, b: Any) -> Any:
-    return 1 - step(absolute(a - b))
+    return 1 - step(a - b) - step(b - a)
 
 
 def _piecewise(*pieces: Any) -> Any:
@@ -91,7 +91,7 @@ OPERATORS: dict[type, Callable[..., Any]] = {
     ast.GtE: lambda a, b: 1 - step(b - a),
     ast.LtE: lambda a, b: 1 - step(a - b),
     ast.Eq: _equal,
-    ast.NotEq: lambda a, b: step(absolute(a - b)),
+    ast.NotEq: lambda a, b: 1 - _equal(a, b),
 }
 TYPOGRAPHY = str.maketrans({"^": "**", "−": "-", "·": "*", "×": "*", "²": "**2", "³": "**3"})
 NAME = r"(?<![\w.])[^\W\d]\w*"

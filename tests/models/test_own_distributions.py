@@ -350,3 +350,54 @@ def test_two_peaks_far_apart():
     assert integrate.quad(lambda x: np.exp(ll.NormalMixture().log_density(x, truth)), -9, 9)[
         0
     ] == pytest.approx(0.3)
+
+
+@pytest.mark.parametrize(
+    "formula, support, ranges, values, distribution",
+    [
+        ("-log(2*b) - |x - m|/b", R, {"m": R, "b": P}, [3, 2], stats.laplace),
+        ("-log(pi*s*(1 + ((x - m)/s)^2))", R, {"m": R, "s": P}, [0, 1], stats.cauchy),
+        ("-log(t)", (0, "t"), {"t": P}, [3], lambda t: stats.uniform(0, t)),
+        (
+            "log(a*m^a/x^(a+1))",
+            ("m", inf),
+            {"a": P, "m": P},
+            [2, 3],
+            lambda a, m: stats.pareto(a, 0, m),
+        ),
+    ],
+)
+@pytest.mark.parametrize("seed", range(2))
+def test_censoring_with_kinks_heavy_tails_and_moving_ends(
+    seed, formula, support, ranges, values, distribution
+):
+    x, limits = (distribution(*values).rvs(60, random_state=seed + more) for more in (0, 99))
+    y = np.minimum(x, limits)
+    fit = ll.fit(ll.Model.from_formula(formula, support, ranges), y, censored=x > limits)
+
+    def loglik(theta):
+        return np.where(
+            x > limits, distribution(*theta).logsf(y), distribution(*theta).logpdf(y)
+        ).sum()
+
+    estimate = np.array([*fit.estimate.values()])
+    assert fit.loglik == pytest.approx(loglik(estimate), abs=1e-7)
+    for move in np.vstack([np.eye(len(values)), -np.eye(len(values))]):
+        assert loglik(estimate + 1e-3 * move) < fit.loglik + 1e-9
+
+
+@pytest.mark.parametrize("written", ["log((x <= t)/t)", lambda x, t: stats.uniform.logpdf(x, 0, t)])
+def test_a_moving_end_hidden_in_the_density_is_caught(written):
+    make = ll.Model.from_function if callable(written) else ll.Model.from_formula
+    model = make(written, P, {"t": P})
+    for needs_regularity in (lambda: ll.fit(model, [1, 2, 3]), lambda: model.information(t=1)):
+        with pytest.raises(ll.ModelError, match="jump that moves with t"):
+            needs_regularity()
+
+
+def test_a_power_of_a_kink_when_the_location_lands_on_an_observation():
+    model = ll.Model.from_formula(
+        "log(b/(2*a)) - lgamma(1/b) - (|x - m|/a)^b", R, {"b": P, "m": R, "a": P}
+    )
+    x = stats.gennorm.rvs(1.6, 1, 2, 60, random_state=1)
+    assert ll.fit(model, x).loglik >= stats.gennorm.logpdf(x, *stats.gennorm.fit(x)).sum() - 1e-9
