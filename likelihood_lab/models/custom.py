@@ -161,7 +161,7 @@ class _OwnModel(Model):
     def require_normalised(self, constants_matter: bool = True) -> None:
         wrong = [(values, total) for values, total in self._totals if not abs(total - 1) < 1e-5]
         constant = all(0 < t < 1e15 and abs(t / self.mass - 1) < 1e-5 for _, t in self._totals)
-        if constant and self._jumps:
+        if constant and self.parameters and self._jumps:
             raise ModelError(
                 f"The density has a jump that moves with {self._jumps[0]}, so the usual theory "
                 "fails. If it is an end of the support, say so, as in "
