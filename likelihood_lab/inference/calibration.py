@@ -10,7 +10,7 @@ from ..errors import NotRegularError
 from .maximise import Maxima
 from .objective import Objective
 from .profile import profile
-from .resampling import refit, usable
+from .resampling import refit
 
 
 def is_truncation(maxima: Maxima) -> bool:
@@ -56,4 +56,4 @@ def simulated_roots(
             "χ² does not apply here, and simulation cannot replace it: "
             f"{np.isnan(roots).mean():.0%} of the simulated samples have no maximum."
         )
-    return usable(roots, 0.05)[0]
+    return roots[~np.isnan(roots)]

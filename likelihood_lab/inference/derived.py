@@ -10,14 +10,13 @@ from ..arrays import Array, quietly, unpack
 from ..errors import ModelError, NotRegularError
 from ..models.density import Density, FormulaDensity
 from ..models.model import Model
-from ..models.numerical import FunctionDensity
+from ..models.numerical import FunctionDensity, one_at_a_time
 from ..models.parse import parse
 from .contour import Contour
 from .covariance import KINDS, choose, covariance, covariance_at
 from .intervals import critical_root, intervals, normal_quantile, pieces
 from .maximise import Maxima
-from .percentile import bootstrap, percentile_interval, percentile_p
-from .resampling import DEFAULT_REPS, usable
+from .percentile import percentile_interval, percentile_test
 from .results import ALTERNATIVES, Interval, TestResult, chi_squared_p, figures
 from .statistics import METHODS, default_information, inflation, require_smooth_theory
 
@@ -36,12 +35,6 @@ def _by_name(function: Callable[..., Any], model: Model, estimate: Array) -> Cal
             return function(**{n: v for n, v in values.items() if takes_all or n in wanted})
         return function(*theta) if len(required) == len(theta) else function(values)
 
-    def guarded(*theta: float) -> Any:
-        try:
-            return call(*theta)
-        except (ValueError, ArithmeticError):
-            return np.nan
-
     try:
         float(call(*estimate))
     except Exception as error:
@@ -49,7 +42,7 @@ def _by_name(function: Callable[..., Any], model: Model, estimate: Array) -> Cal
             f"The function must take parameters from {', '.join(model.parameters)} and return one "
             f"number. Calling it gave {type(error).__name__}: {error}"
         ) from error
-    return np.vectorize(guarded, otypes=[float])
+    return one_at_a_time(call)
 
 
 class Derived:
@@ -230,11 +223,9 @@ class Derived:
             require_smooth_theory(maxima, method)
             kind = default_information(maxima, method, information or self._information)
             if method == "bootstrap":
-                replicates, note = usable(
-                    bootstrap(maxima, self._value, method, reps or DEFAULT_REPS, seed), 0.02
+                z, p_value, note = percentile_test(
+                    maxima, self._value, value, alternative, reps, seed
                 )
-                z = (self.estimate - value) / float(replicates.std())
-                p_value = percentile_p(replicates, value, alternative)
             else:
                 size = (
                     abs(self.estimate - value) / self._wald_error(kind)

@@ -10,9 +10,9 @@ from ..models.parameters import Values, describe
 from .calibration import is_truncation, simulated_roots
 from .covariance import covariance
 from .maximise import Maxima
-from .percentile import bootstrap, percentile_p
+from .percentile import percentile_test
 from .profile import highest_profile
-from .resampling import DEFAULT_REPS, usable
+from .resampling import DEFAULT_REPS
 from .results import TestResult, chi_squared_p, simulated_p
 from .statistics import inflation, quadratic, require_smooth_theory, score_step
 
@@ -88,11 +88,9 @@ def test(
     if method == "bootstrap":
         require_smooth_theory(maxima, method)
         ((j, value),) = null.items()
-        replicates, note = usable(
-            bootstrap(maxima, lambda t: t[j], method, reps or DEFAULT_REPS, seed), 0.02
+        root, p_value, note = percentile_test(
+            maxima, lambda t: t[j], value, alternative, reps, seed
         )
-        root = float((maxima.theta[j, 0] - value) / replicates.std())
-        p_value = percentile_p(replicates, value, alternative)
         return TestResult(
             describe(values), method, root**2, 1, p_value, root, alternative, None, note
         )

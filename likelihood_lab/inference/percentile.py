@@ -65,7 +65,18 @@ def each_percentile_interval(maxima: Maxima, j: int, level: float, method: str, 
     return ends
 
 
-def percentile_p(replicates: Array, null: float, alternative: str) -> float:
-    """The P-value that goes with the percentile interval."""
+def percentile_test(
+    maxima: Maxima,
+    quantity: Callable[[Array], Array],
+    null: float,
+    alternative: str,
+    reps: int | None,
+    seed: Any,
+) -> tuple[float, float, str]:
+    """The test that goes with the percentile interval: its z, P-value and note."""
+    refitted = bootstrap(maxima, quantity, "bootstrap", reps or DEFAULT_REPS, seed)
+    replicates, note = usable(refitted, 0.02)
+    z = float((quantity(maxima.theta)[0] - null) / replicates.std())
     greater, less = (simulated_p(replicates - null, 0, side) for side in ("less", "greater"))
-    return {"greater": greater, "less": less}.get(alternative, min(1, 2 * min(greater, less)))
+    both = min(1, 2 * min(greater, less))
+    return z, {"greater": greater, "less": less}.get(alternative, both), note

@@ -14,7 +14,7 @@ from ..errors import ModelError
 from .algebra import split_logs
 from .density import Density
 from .model import Model
-from .numerical import FunctionDensity
+from .numerical import FunctionDensity, one_at_a_time
 from .parameters import Values, describe
 from .parse import NAME, parse
 from .program import evaluate, symbols_in
@@ -255,7 +255,7 @@ class FunctionModel(_OwnModel):
         theta = np.array(list(values.values()))
         with quietly():
             x = probe_data(self, values, reach=1)
-            looped = np.vectorize(_undefined_as_nan(function), otypes=[float])
+            looped = one_at_a_time(function)
             try:
                 together = function(x[None, :2], *theta[:, :, None]) + np.zeros((3, 2))
                 apart = [function(x[:2], *column) + np.zeros(2) for column in theta.T]
@@ -284,15 +284,3 @@ class FunctionModel(_OwnModel):
     @cached_property
     def kinks(self) -> tuple[str, ...]:
         return function_kinks(self)
-
-
-def _undefined_as_nan(function: Callable[..., Any]) -> Callable[..., Any]:
-    """The math module raises where NumPy gives NaN."""
-
-    def guarded(*numbers: float) -> Any:
-        try:
-            return function(*numbers)
-        except (ValueError, ArithmeticError):
-            return np.nan
-
-    return guarded

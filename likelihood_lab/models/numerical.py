@@ -13,6 +13,18 @@ from .ranges import Range
 CHANGE = 4e-4  # A step should change an observation's log density by about the root of this.
 
 
+def one_at_a_time(function: Callable[..., Any]) -> Callable[..., Array]:
+    """Loop a function of numbers over arrays. Where the math module raises, give NaN."""
+
+    def guarded(*numbers: float) -> Any:
+        try:
+            return function(*numbers)
+        except (ValueError, ArithmeticError):
+            return np.nan
+
+    return np.vectorize(guarded, otypes=[float])
+
+
 class FunctionDensity(Density):
     """Wraps `function(x, *theta)`. The density itself sizes the steps, so units do not matter."""
 
