@@ -13,12 +13,12 @@ from ..models.model import Model
 from ..models.numerical import FunctionDensity, one_at_a_time
 from ..models.parse import parse
 from .contour import Contour
-from .covariance import KINDS, choose, covariance, covariance_at
+from .covariance import choose, covariance, covariance_at
 from .intervals import critical_root, intervals, normal_quantile, pieces
 from .maximise import Maxima
 from .percentile import percentile_interval, percentile_test
 from .results import ALTERNATIVES, Interval, TestResult, chi_squared_p, figures
-from .statistics import METHODS, default_information, inflation, require_smooth_theory
+from .statistics import METHODS, checked_information, inflation, require_smooth_theory
 
 
 def _by_name(function: Callable[..., Any], model: Model, estimate: Array) -> Callable[..., Array]:
@@ -153,8 +153,7 @@ class Derived:
         maxima = self._maxima
         with quietly():
             require_smooth_theory(maxima, method)
-            kind = default_information(maxima, method, information or self._information)
-            choose(kind, KINDS, "information")
+            kind = checked_information(maxima, method, information or self._information)
             if "bootstrap" in method:
                 return percentile_interval(maxima, self._value, level, method, reps, seed)
             if method == "wald":
@@ -221,7 +220,7 @@ class Derived:
         maxima, note = self._maxima, ""
         with quietly():
             require_smooth_theory(maxima, method)
-            kind = default_information(maxima, method, information or self._information)
+            kind = checked_information(maxima, method, information or self._information)
             if method == "bootstrap":
                 z, p_value, note = percentile_test(
                     maxima, self._value, value, alternative, reps, seed

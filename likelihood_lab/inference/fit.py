@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..arrays import Array, quietly
-from ..errors import DataError, NotRegularError
+from ..errors import NotRegularError
 from ..models.parameters import Values
 from . import hypothesis, report
-from .covariance import KINDS, choose, covariance
+from .covariance import choose, covariance
 from .derived import Derived
 from .intervals import critical_root, intervals, pieces
 from .likelihood import Likelihood
@@ -18,7 +18,7 @@ from .maximise import Maxima
 from .percentile import percentile_interval
 from .profile import highest_profile
 from .results import ALTERNATIVES, Interval, TestResult
-from .statistics import METHODS, default_information, require_smooth_theory
+from .statistics import METHODS, checked_information, require_digits, require_smooth_theory
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -36,20 +36,8 @@ class Fit:
     @quietly()
     def loglik(self) -> float:
         """The log likelihood at the estimate, with every constant kept."""
-        return self._sound_value + float(self.maxima.objective.constant[0])
-
-    @cached_property
-    def _sound_value(self) -> float:
-        """The maximum less its constant. Whatever compares log likelihoods asks for this first."""
-        objective = self.maxima.objective
-        with quietly():
-            value, error = objective.values_and_rounding(self.maxima.theta, objective.rows)
-        if self.model.regular and max(error[0], 2e-16 * abs(value[0])) > 0.01:
-            raise DataError(
-                "The data are so large, or so tightly packed, that rounding error swamps the log "
-                "likelihood. The estimate and the Wald method are not affected."
-            )
-        return float(value[0])
+        require_digits(self.maxima)
+        return float(self.maxima.value[0] + self.maxima.objective.constant[0])
 
     @property
     def aic(self) -> float:
@@ -99,13 +87,6 @@ class Fit:
             )[1]
             return (height + objective.constant).reshape(grid.shape)[()]
 
-    def _information_for(self, method: str, information: str | None) -> str:
-        if method == "likelihood":
-            self._sound_value  # noqa: B018
-        kind = default_information(self.maxima, method, information)
-        choose(kind, KINDS, "information")
-        return kind
-
     def interval(
         self,
         name: str | None = None,
@@ -129,7 +110,7 @@ class Fit:
                 return percentile_interval(
                     maxima, lambda theta: theta[j], level, method, reps, seed
                 )
-            kind = self._information_for(method, information)
+            kind = checked_information(self.maxima, method, information)
             critical, note = critical_root(maxima, j, level, seed, reps)
             ends = intervals(maxima, j, critical, method, kind)[:, 0]
             if np.isnan(ends).any():
@@ -157,7 +138,7 @@ class Fit:
         choose(method, METHODS, "method")
         choose(alternative, ALTERNATIVES, "alternative")
         with quietly():
-            kind = self._information_for(method, information)
+            kind = checked_information(self.maxima, method, information)
             values = {**(null or {}), **named}
             return hypothesis.test(self.maxima, values, method, alternative, kind, seed, reps)
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..arrays import Array, inverse
-from ..errors import NotRegularError
-from .covariance import covariance, covariance_at
+from ..errors import DataError, NotRegularError
+from .covariance import KINDS, choose, covariance, covariance_at
 from .maximise import Maxima
 
 METHODS = ("likelihood", "wald", "score", "bootstrap", "parametric_bootstrap")
@@ -18,6 +18,26 @@ def default_information(maxima: Maxima, method: str, information: str | None) ->
         return information
     uncensored = maxima.objective.batch.censored is None
     return "expected" if uncensored and (method == "score" or maxima.flat.all()) else "observed"
+
+
+def require_digits(maxima: Maxima) -> None:
+    """Refuse a single fit whose log likelihood is lost in rounding error."""
+    objective = maxima.objective
+    value, error = objective.values_and_rounding(maxima.theta, objective.rows)
+    if objective.model.regular and max(error[0], 2e-16 * abs(value[0])) > 0.01:
+        raise DataError(
+            "The data are so large, or so tightly packed, that rounding error swamps the log "
+            "likelihood. The estimate and the Wald method are not affected."
+        )
+
+
+def checked_information(maxima: Maxima, method: str, information: str | None) -> str:
+    """`default_information` for a single fit, once the method is known to be usable on it."""
+    if method == "likelihood":
+        require_digits(maxima)
+    kind = default_information(maxima, method, information)
+    choose(kind, KINDS, "information")
+    return kind
 
 
 def require_smooth_theory(maxima: Maxima, method: str) -> None:

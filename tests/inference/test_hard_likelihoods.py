@@ -122,3 +122,5 @@ def test_numbers_beyond_floating_point_are_refused():
     assert fit.se()["mean"] == pytest.approx(np.sqrt(1e15 / 2)) and "rounding" in repr(fit)
     with pytest.raises(ll.DataError, match="rounding"):
         fit.interval()
+    with pytest.raises(ll.DataError, match="rounding"):
+        fit.derive("2*mean").interval()
