@@ -221,6 +221,7 @@ class Derived:
         with quietly():
             require_smooth_theory(maxima, method)
             kind = checked_information(maxima, method, information or self._information)
+            self._require_interior(value)
             if method == "bootstrap":
                 z, p_value, note = percentile_test(
                     maxima, self._value, value, alternative, reps, seed
@@ -237,6 +238,20 @@ class Derived:
         return TestResult(
             f"{self.name} = {value:.6g}", method, z * z, 1, p_value, z, alternative, used, note
         )
+
+    def _require_interior(self, value: float) -> None:
+        """Refuse a null that only says that some parameter is at a closed end of its range."""
+        objective, estimate = self._maxima.objective, self._maxima.theta
+        limits, closed = objective.limits(objective.rows), objective.closed(objective.rows)
+        for side, j, _ in np.argwhere(closed):
+            theta = estimate * [1, 0.999] + [0, 1e-9]  # The other parameters must not matter.
+            theta[j] = limits[side, j]
+            if (np.abs(self._value(theta) - value) <= 1e-12 * abs(value)).all():
+                name = objective.model.parameters[j]
+                raise NotRegularError(
+                    f"This null puts {name} on the boundary, where χ² does not apply. Test "
+                    f"{name} = {theta[j, 0]:g} itself, which is calibrated by simulation."
+                )
 
     def __repr__(self) -> str:
         try:

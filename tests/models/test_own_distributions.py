@@ -312,6 +312,11 @@ def test_zero_inflated_poisson(written):
     x = np.array([0, 0, 0, 0, 0, 0, 1, 2, 3, 4, 2, 3, 5])
     mean = optimize.brentq(lambda m: m / -np.expm1(-m) - x[x > 0].mean(), 0.1, 10)
     assert ll.fit(model, x).estimate == pytest.approx({"pi": 1 - x.mean() / mean, "mean": mean})
+    with pytest.raises(ll.NotRegularError, match="pi on the boundary"):
+        ll.fit(model, x).derive("pi * mean").test(0)
+    assert ll.fit(model, x).derive("2*pi").test(0.2).z == pytest.approx(
+        ll.fit(model, x).test(pi=0.1).z, rel=1e-4
+    )
     few_zeros = ll.fit(model, x[6:])
     assert few_zeros.status == "boundary"
     assert few_zeros.estimate == {"pi": 0, "mean": pytest.approx(x[6:].mean())}
