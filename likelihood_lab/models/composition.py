@@ -64,10 +64,10 @@ class Composition(Derives):
         )
 
     def _substituted(self, written: sympy.Expr) -> sympy.Expr:
-        if not self.map.swap.keys() & written.free_symbols:
+        if not self.map.formulas.keys() & names_in(written):
             return written
         support = self.support if self.family.columns == ("x",) else None
-        substituted = written.xreplace(self.map.swap)
+        substituted = _swapped(written, tuple(self.map.swap.items()))
         return with_open_logs(substituted, self.map.ranges, support, self.family.discrete)
 
     @cached_property
@@ -180,6 +180,12 @@ class Composition(Derives):
             low, high = self.support.ends(scope)
             allowed = allowed & (low <= smallest) & (largest <= high)
         return np.atleast_2d(allowed).all(axis=-1)
+
+
+@lru_cache(maxsize=200)
+def _swapped(written: sympy.Expr, swap: tuple[tuple[sympy.Symbol, sympy.Expr], ...]) -> sympy.Expr:
+    """Regressions on new data have the same formulas, and need not substitute them again."""
+    return written.xreplace(dict(swap))
 
 
 @lru_cache(maxsize=200)

@@ -6,7 +6,7 @@ Known values, `reparametrize`, `truncate` and `Regression` each just change this
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -211,14 +211,11 @@ class ParameterMap(Derives):
         slopes = stacked(entries, np.broadcast_shapes(*map(np.shape, scope.values())))
         return slopes.reshape(*self.slopes.shape, *slopes.shape[1:])
 
-    def bounds(self, ranges: Mapping[str, Range]) -> list[sympy.Expr]:
+    def bounds(self, ranges: Mapping[str, Range]) -> tuple[sympy.Expr, ...]:
         """What must not be negative if the family's parameters are to lie in their `ranges`."""
-        bounds = []
-        for name in self.formulas.keys() & ranges.keys():
-            allowed, formula = ranges[name], self[name]
-            gaps = [(allowed.low, formula - allowed.low), (allowed.high, allowed.high - formula)]
-            bounds += [gap for end, gap in gaps if math.isfinite(end)]
-        return sorted(bounds, key=str)
+        return _gaps(
+            tuple((f, ranges[name]) for name, f in self.formulas.items() if name in ranges)
+        )
 
     @cached_property
     def inverse(self) -> dict[str, sympy.Expr] | None:
@@ -261,3 +258,11 @@ class ParameterMap(Derives):
         held = {n: evaluate(self[n], scope) for n in own if names_in(self[n]) <= scope.keys()}
         free = len(self.variables) - len(fixed)
         return held if len(own) - len(held) == free and self.inverse else None
+
+
+@lru_cache(maxsize=200)
+def _gaps(formulas: tuple[tuple[sympy.Expr, Range], ...]) -> tuple[sympy.Expr, ...]:
+    """How far each formula lies inside each finite end of its range."""
+    gaps = [f - r.low for f, r in formulas if math.isfinite(r.low)]
+    gaps += [r.high - f for f, r in formulas if math.isfinite(r.high)]
+    return tuple(sorted(gaps, key=str))

@@ -15,6 +15,7 @@ from ..numerics.arrays import log_difference
 
 SERIES = 0.05  # Below this size, 14 terms of a series beat a recurrence that divides by it.
 STIRLING = 1e4  # From here on, Stirling's series is exact to rounding error.
+FAR_TAIL = -6  # Above it, log φ − log Φ keeps 14 digits, and the slope of φ/Φ keeps 12.
 ASYMPTOTIC = 1e4  # Times 1 + order². From here on, so are two terms of a Bessel function's series.
 
 
@@ -37,14 +38,14 @@ class log_phi(sympy.Function):
     """The log of the standard normal distribution function."""
 
     def fdiff(self, argindex: int = 1) -> sympy.Expr:
-        return mills(self.args[0])
+        return mills(self.args[0], self)
 
 
 class mills(sympy.Function):
-    """φ(u) / Φ(u)."""
+    """mills(u, log Φ(u)) is φ(u) / Φ(u). The second argument only saves finding Φ twice."""
 
     def fdiff(self, argindex: int = 1) -> sympy.Expr:
-        return -self * (self.args[0] + self)
+        return -self * (self.args[0] + self) if argindex == 1 else sympy.S.Zero
 
 
 class log1p(sympy.Function):
@@ -139,7 +140,7 @@ def in_textbook_form(expression: Any) -> Any:
         (logaddexp, lambda a, b: log(exp(a) + exp(b))),
         (log1p, lambda u: log(1 + u)),
         (log1mexp, lambda u: log(1 - exp(u))),
-        (mills, lambda u: sympy.exp(-(u**2) / 2 - log_phi(u)) / sympy.sqrt(2 * sympy.pi)),
+        (mills, lambda u, logged: sympy.exp(-(u**2) / 2 - logged) / sympy.sqrt(2 * sympy.pi)),
         (log_bessel, lambda v, u: log(bessel(v, u))),
         (bessel_ratio, ratio),
     ]:
@@ -150,6 +151,24 @@ def in_textbook_form(expression: Any) -> Any:
 def _logaddexp(a: Any, b: Any) -> Any:
     # Several times quicker than np.logaddexp, which does not use vector instructions.
     return np.maximum(a, b) + np.log1p(np.exp(np.fmin(-np.abs(a - b), 0)))
+
+
+def _needs_care(u: Any) -> bool:
+    """SciPy's careful functions take three times as long, unless the array is short."""
+    return np.size(u) < 300 or bool((u < FAR_TAIL).any())
+
+
+def _log_phi(u: Any) -> Any:
+    if _needs_care(u):
+        return special.log_ndtr(u)
+    tail = special.ndtr(-np.abs(u))
+    return np.where(u > 0, np.log1p(-tail), np.log(tail))
+
+
+def _mills(u: Any, logged: Any) -> Any:
+    if _needs_care(u):
+        return math.sqrt(2 / math.pi) / special.erfcx(u * -math.sqrt(0.5))
+    return np.exp(-0.5 * u * u - logged) * (2 * math.pi) ** -0.5
 
 
 def _ratio(n: float, u: Any, term: Callable[[int], float], top: Callable[[int], Any]) -> Any:
@@ -229,8 +248,8 @@ def _bessel_ratio(n: float, order: Any, u: Any) -> Any:
 NUMERIC: dict[Any, Callable[..., Any]] = {
     expit: lambda u: 1 / (1 + np.exp(-u)),
     logaddexp: _logaddexp,
-    log_phi: special.log_ndtr,
-    mills: lambda u: math.sqrt(2 / math.pi) / special.erfcx(u * -math.sqrt(0.5)),
+    log_phi: _log_phi,
+    mills: _mills,
     log1p: np.log1p,
     expm1: np.expm1,
     log1mexp: lambda u: np.where(u > 0, np.nan, log_difference(0, u))[()],

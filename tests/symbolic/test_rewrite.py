@@ -46,3 +46,14 @@ def test_a_rewritten_formula_keeps_its_digits(text):
             ]
             found = [evaluate(formula, {"t": point}) for formula in formulas]
         assert found == pytest.approx(expected, rel=1e-7, abs=0), point
+
+
+@pytest.mark.parametrize("least", [-5.99, -40])
+def test_the_normal_tail_keeps_its_digits_on_long_arrays(least):
+    t, points = sympy.Symbol("t"), np.linspace(least, 20, 400)
+    formulas = with_derivatives(open_logs(parse("log(normal_cdf(t))", ["t"]), evident_sign), [t])
+    with mpmath.workdps(150):
+        ratios = [(mpmath.mpf(u), mpmath.npdf(u) / phi(u)) for u in points]
+        expected = np.array([(log(phi(u)), r, -r * (u + r)) for u, r in ratios], float).T
+    for formula, wanted in zip(formulas, expected, strict=True):
+        assert evaluate(formula, {"t": points}) == pytest.approx(wanted, rel=1e-12, abs=0)
