@@ -5,7 +5,7 @@ NODE_BIN := .venv/node/node_modules/.bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 export OPENBLAS_NUM_THREADS := 1
 
-.PHONY: lab lint check test script notebooks docs bench
+.PHONY: lab lint check test script notebooks programs docs bench
 .PRECIOUS: .venv/installed-%
 
 lab: .venv/installed
@@ -33,6 +33,10 @@ script: .venv/installed-script
 
 notebooks: .venv/installed-test
 	$(BIN)/python tools/refresh_notebooks.py
+
+# Derive the built-in families again, after a change to their formulas or to symbolic/.
+programs: .venv/installed
+	$(BIN)/python tools/derive_programs.py
 
 docs: .venv/installed-docs
 	$(BIN)/sphinx-build -W --keep-going --fresh-env -c docs -d build/doctrees . build/html

@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import special
+import scipy
 
 from ..errors import ModelError
 from ..models.batch import Batch
@@ -103,7 +103,7 @@ def quantile_residuals(part: Part) -> Array:
     model.family.require_normalised()
     low, high = part.distribution.cdf(np.array([lower, upper]))[:, rows]
     levels = low + (high - low) * np.random.default_rng(0).random(len(rows))
-    return special.ndtri(levels.clip(FURTHEST, 1 - FURTHEST))
+    return scipy.special.ndtri(levels.clip(FURTHEST, 1 - FURTHEST))
 
 
 def quantile_kind(fit: Fit) -> str:
@@ -136,11 +136,11 @@ def quantile_pairs(fit: Fit) -> tuple[Array, Array]:
         matrix = model.family.covariance_of(every[0].distribution.own)
         distances = (gaps * np.linalg.solve(matrix, gaps[..., None])[..., 0]).sum(axis=1)
         observed, levels = _order_statistics(distances, weights)
-        return special.chdtri(x.shape[1], 1 - levels), observed
+        return scipy.special.chdtri(x.shape[1], 1 - levels), observed
     if kind == "residuals":
         residuals = np.concatenate([*map(quantile_residuals, every)])
         observed, levels = _order_statistics(residuals, np.ones(len(residuals)))
-        return special.ndtri(levels), observed
+        return scipy.special.ndtri(levels), observed
     if batch.bounds is None:
         observed, levels = _order_statistics(x, weights)
     else:

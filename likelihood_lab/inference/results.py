@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from scipy import special
+import scipy
 
 ALTERNATIVES = ("two-sided", "greater", "less")
 TIE = 1e-6  # Roots this close are the same but for rounding, as at a null on the boundary.
@@ -82,8 +82,8 @@ class TestResult:
 
 def chi_squared_p(statistic: float, df: int, z: float | None, alternative: str) -> float:
     if alternative == "two-sided" or z is None:
-        return float(special.chdtrc(df, statistic))
-    return float(special.ndtr(-z if alternative == "greater" else z))
+        return float(scipy.special.chdtrc(df, statistic))
+    return float(scipy.special.ndtr(-z if alternative == "greater" else z))
 
 
 def simulated_p(roots: Any, z: float, alternative: str) -> float:

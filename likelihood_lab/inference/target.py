@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from .. import symbolic
 from ..errors import ModelError, NotRegularError
 from ..models.binding import Bound, one_at_a_time
 from ..models.densities.formula import FormulaDensity
 from ..models.parameters import Derives, ParameterSpace, Values
 from ..numerics.arrays import Array, product, stacked, unpack
 from ..numerics.differences import Differences
-from ..symbolic.parse import parse
 from .covariance import rough_covariance
 from .maxima import Maxima
 
@@ -63,7 +63,9 @@ class Quantity(Target):
         self.space = space = near.objective.space
         self._whole, self._unit = near.objective.whole, 1.0
         self.names = (given if isinstance(given, str) else "the derived quantity",)
-        self._formula = None if callable(given) else parse(given, [*space.parameters, *space.known])
+        self._formula = (
+            None if callable(given) else symbolic.parse(given, [*space.parameters, *space.known])
+        )
         if callable(given):
             self._function, theta = _bind(given, space), near.theta[:, near.found][:, :1]
             try:
@@ -88,7 +90,7 @@ class Quantity(Target):
 
     @cached_property
     def _compiled(self) -> FormulaDensity:
-        return FormulaDensity(self._formula, ("x",), (), self.space.parameters, self.space.known)
+        return FormulaDensity.of(self._formula, ("x",), (), self.space.parameters, self.space.known)
 
     def value(self, theta: Array) -> Array:
         if self._formula is None:

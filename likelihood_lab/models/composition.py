@@ -3,24 +3,22 @@
 A formula is substituted into, so its derivatives stay exact. A function is composed numerically.
 """
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
-import sympy
 
+from .. import symbolic
 from ..numerics.arrays import Array, quietly
-from ..symbolic.functions import step, where
-from ..symbolic.program import evaluate, names_in
-from ..symbolic.rewrite import for_binary, for_counts
-from ..symbolic.stable import log1mexp, log_bessel
 from .batch import Covariates
 from .densities.density import Density, FunctionDensity
 from .densities.formula import FormulaDensity
 from .densities.linear import LinearDensity
 from .distribution import Distribution
-from .family import Family, kinks_of
+from .family import Family
 from .maps import ParameterMap
 from .parameters import TIGHT, Derives, ParameterSpace
 from .probes import may_be_negative, probe_values, with_open_logs
@@ -63,21 +61,26 @@ class Composition(Derives):
             else self.family.support
         )
 
-    def _substituted(self, written: sympy.Expr) -> sympy.Expr:
-        if not self.map.formulas.keys() & names_in(written):
+    @property
+    def _unchanged(self) -> bool:
+        """Whether the log density is the family's own, with numbers for any known parameters."""
+        return not (self.map.formulas or self.map.covariates)
+
+    def _substituted(self, written: symbolic.Expr) -> symbolic.Expr:
+        if not self.map.formulas.keys() & symbolic.names_in(written):
             return written
         support = self.support if self.family.columns == ("x",) else None
         substituted = _swapped(written, tuple(self.map.swap.items()))
         return with_open_logs(substituted, self.map.ranges, support, self.family.discrete)
 
     @cached_property
-    def expression(self) -> sympy.Expr | None:
+    def expression(self) -> symbolic.Expr | None:
         """The log density in the variables, before any truncation."""
         return None if self.family.written is None else self._substituted(self.family.written)
 
-    def _formula(self, expression: sympy.Expr, observed: tuple[str, ...]) -> Density:
-        columns = tuple(name for name in self.map.columns if name in names_in(expression))
-        return FormulaDensity(
+    def _formula(self, expression: symbolic.Expr, observed: tuple[str, ...]) -> Density:
+        columns = tuple(name for name in self.map.columns if name in symbolic.names_in(expression))
+        return FormulaDensity.of(
             expression, observed, columns, tuple(self.map.variables), self.map.known
         )
 
@@ -111,13 +114,19 @@ class Composition(Derives):
     @cached_property
     def inner(self) -> Density:
         """The log density as a function of the variables."""
-        family, expression = self.family, self.expression
+        family = self.family
+        if self._unchanged and (programs := family.ready.densities.get(tuple(self.map.variables))):
+            known = {name: self.map.known[name] for name in family.ranges if name in self.map.known}
+            return FormulaDensity(programs, family.columns, (), known)
+        expression = self.expression
         if expression is not None and not (
-            _orders(expression) & self.map.variables.keys() or self.singular
+            symbolic.orders_in(expression) & self.map.variables.keys() or self.singular
         ):
             if family.discrete:
                 binary = family.support.fixed == PROBABILITY
-                expression = for_counts(for_binary(expression) if binary else expression)
+                expression = symbolic.for_counts(
+                    symbolic.for_binary(expression) if binary else expression
+                )
             return self._formula(expression, family.columns)
 
         def log_density(x: Array, values: dict[str, Any]) -> Array:
@@ -135,7 +144,7 @@ class Composition(Derives):
         if family.log_survival and not (family.support.names or self.singular):
             observed = ("x", UPPER) if kind == "between" else ("x",)
             above = family.read(family.log_survival)
-            below = family.read(family.log_cdf) if family.log_cdf else log1mexp(above)
+            below = family.read(family.log_cdf) if family.log_cdf else symbolic.log1mexp(above)
             tail = _tail(kind, self._substituted(below), self._substituted(above))
             return self._in_theta(self._formula(tail, observed))
 
@@ -152,16 +161,20 @@ class Composition(Derives):
     @cached_property
     def kinked(self) -> Array:
         """Which variables the log likelihood has corners in, as with |x − location|."""
-        if self.expression is not None:
-            names = kinks_of(self.expression, (*self.family.columns, *self.map.columns))
+        if self._unchanged:
+            names = self.family.kinked
+        elif self.expression is not None:
+            names = symbolic.kinks_of(self.expression, (*self.family.columns, *self.map.columns))
         else:
-            kinked = (names_in(self.map[name]) for name in self.family.kinked)
-            in_map = (kinks_of(f, tuple(self.map.columns)) for f in self.map.formulas.values())
+            kinked = (self.map.names_in(name) for name in self.family.kinked)
+            in_map = (
+                symbolic.kinks_of(f, tuple(self.map.columns)) for f in self.map.formulas.values()
+            )
             names = frozenset().union(*kinked, *in_map)
         return np.array([name in names for name in self.map.variables], bool)
 
     @cached_property
-    def constraints(self) -> list[sympy.Expr]:
+    def constraints(self) -> list[symbolic.Expr]:
         """What must not be negative, and is not kept so by the ranges alone."""
         if not self.map.formulas:
             return list(self.family.constraints)
@@ -175,7 +188,7 @@ class Composition(Derives):
         """Whether the constraints hold in every row, and the support reaches the extremes."""
         scope, allowed = self.map.scope(self.map.inner(theta, covariates), covariates), np.True_
         for constraint in self.constraints:
-            allowed = allowed & (evaluate(constraint, scope) >= -TIGHT)
+            allowed = allowed & (symbolic.evaluate(constraint, scope) >= -TIGHT)
         if self.support.names & self.map.variables.keys():
             low, high = self.support.ends(scope)
             allowed = allowed & (low <= smallest) & (largest <= high)
@@ -183,25 +196,23 @@ class Composition(Derives):
 
 
 @lru_cache(maxsize=200)
-def _swapped(written: sympy.Expr, swap: tuple[tuple[sympy.Symbol, sympy.Expr], ...]) -> sympy.Expr:
+def _swapped(
+    written: symbolic.Expr, swap: tuple[tuple[symbolic.Symbol, symbolic.Expr], ...]
+) -> symbolic.Expr:
     """Regressions on new data have the same formulas, and need not substitute them again."""
     return written.xreplace(dict(swap))
 
 
 @lru_cache(maxsize=200)
-def _orders(expression: sympy.Expr) -> frozenset[str]:
-    """The names in the order of a Bessel function, in which no formula gives the derivative."""
-    return frozenset().union(
-        *(names_in(u.args[0]) for u in expression.atoms(log_bessel, sympy.besseli))
-    )
-
-
-@lru_cache(maxsize=200)
-def _tail(kind: str, below: sympy.Expr, above: sympy.Expr) -> sympy.Expr:
+def _tail(kind: str, below: symbolic.Expr, above: symbolic.Expr) -> symbolic.Expr:
     if kind != "between":
         return above if kind == "above" else below
     below_upper, above_upper = (
-        u.xreplace({sympy.Symbol("x"): sympy.Symbol(UPPER)}) for u in (below, above)
+        u.xreplace({symbolic.Symbol("x"): symbolic.Symbol(UPPER)}) for u in (below, above)
     )
-    from_below = below_upper + log1mexp(below - below_upper)
-    return where(step(above - below_upper), from_below, above + log1mexp(above_upper - above))
+    from_below = below_upper + symbolic.log1mexp(below - below_upper)
+    return symbolic.where(
+        symbolic.step(above - below_upper),
+        from_below,
+        above + symbolic.log1mexp(above_upper - above),
+    )

@@ -1,18 +1,17 @@
 """A student's own model, from a formula or from a Python function."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import Any
 
 import numpy as np
-import sympy
 
+from .. import symbolic
 from ..errors import ModelError
 from ..numerics.arrays import Array, quietly
 from ..numerics.integration.tables import Table
-from ..symbolic.functions import step
-from ..symbolic.parse import parse
-from ..symbolic.typeset import aligned, latex
 from .binding import Bound, one_at_a_time, row_by_row
 from .composition import Composition
 from .distribution import MASS, Distribution, not_one
@@ -167,22 +166,22 @@ class FormulaModel(OwnModel, made_from="formula"):
         known: Mapping[str, Any] | None = None,
     ) -> None:
         super().__init__(support, parameters, discrete, known)
-        self.formula, self._as_read = formula, parse(formula, ("x", *self.ranges))
+        self.formula, self._as_read = formula, symbolic.parse(formula, ("x", *self.ranges))
         self._refuse_plain_density()
 
     def __repr__(self) -> str:
         return f"Model.from_formula({self.formula!r})"
 
     def _repr_latex_(self) -> str:
-        return aligned([(r"\log f(x)", latex(self._as_read, self.symbol))])
+        return symbolic.aligned([(r"\log f(x)", symbolic.latex(self._as_read, self.symbol))])
 
     @cached_property
-    def written(self) -> sympy.Expr:
+    def written(self) -> symbolic.Expr:
         return with_open_logs(self._as_read, self.map.ranges, self.support, self.discrete)
 
     @property
     def _may_jump(self) -> bool:
-        return bool(self.written.has(step) or self._table.frame.moving.any())
+        return bool(self.written.has(symbolic.step) or self._table.frame.moving.any())
 
 
 class FunctionModel(OwnModel, made_from="function"):

@@ -1,33 +1,26 @@
 """A family: one observation's density, support and tails, in the family's own parameters."""
 
+from __future__ import annotations
+
 from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
-import sympy
 
+from .. import symbolic
 from ..numerics.arrays import Array, log_difference, stacked
-from ..symbolic.functions import absolute, step
-from ..symbolic.parse import parse
-from ..symbolic.program import compiled, evaluate, names_in
-from ..symbolic.rewrite import evident_sign, open_logs
+from ..numerics.program import Program
+from . import calculus
 from .batch import Batch
-from .calculus.exponential import information_formula
 from .data import as_column
 from .densities.formula import FormulaDensity
+from .densities.ready import ReadyMade, ready_made
 from .parameters import ParameterSpace, Values
 
 
 @lru_cache(maxsize=200)
-def _read(formula: str, names: tuple[str, ...]) -> sympy.Expr:
-    return open_logs(parse(formula, names), evident_sign)
-
-
-@lru_cache(maxsize=200)
-def kinks_of(expression: sympy.Expr, data: tuple[str, ...]) -> frozenset[str]:
-    """The names that meet the data at a corner, as the location does in |x − location|."""
-    corners = map(names_in, expression.atoms(absolute, step))
-    return frozenset().union(*(names for names in corners if names & set(data)))
+def _read(formula: str, names: tuple[str, ...]) -> symbolic.Expr:
+    return symbolic.open_logs(symbolic.parse(formula, names), symbolic.evident_sign)
 
 
 class Family(ParameterSpace):
@@ -71,31 +64,30 @@ class Family(ParameterSpace):
         """log P(X ≤ x) and log P(X > x) inside the support. NaN leaves one to be integrated."""
         if not self.log_survival:
             return None
-        above = evaluate(self.read(self.log_survival), values | {"x": x})
+        above = self._value_of(self.log_survival, values, x)
         if self.log_cdf:
-            return evaluate(self.read(self.log_cdf), values | {"x": x}), above
+            return self._value_of(self.log_cdf, values, x), above
         return log_difference(0, above), above
 
     def mean_of(self, values: Values) -> Array | None:
         """E X, if it has a formula. For rows, the entries run along a last axis."""
-        return evaluate(self.read(self.mean_formula), values) if self.mean_formula else None
+        return self._value_of(self.mean_formula, values) if self.mean_formula else None
 
-    def information_of(self, names: tuple[str, ...]) -> sympy.Matrix | None:
+    def information_of(self, names: tuple[str, ...]) -> symbolic.Matrix | None:
         """I₁ for some of the parameters, as a formula."""
         return (
             None
             if self.written is None
-            else information_formula(self, self.written, self.columns, names)
+            else calculus.information_formula(self, self.written, self.columns, names)
         )
 
     def information_at(self, names: tuple[str, ...], values: Values) -> Array | None:
         """The same as numbers, with the matrix along the first two axes."""
         if names not in self._informations:
-            formula = self.information_of(names)
-            self._informations[names] = None if formula is None else tuple(formula)
-        if (entries := self._informations[names]) is None:
+            self._informations[names] = self.information_program(names)
+        if (program := self._informations[names]) is None:
             return None
-        each = compiled(entries, tuple(values))(*map(np.float64, values.values()))
+        each = program(*(np.float64(values[name]) for name in self.ranges))
         numbers = stacked(each, np.broadcast_shapes(*map(np.shape, values.values())))
         return numbers.reshape(len(names), len(names), *numbers.shape[1:])
 
@@ -134,11 +126,38 @@ class Family(ParameterSpace):
 
     # What is derived
 
-    def read(self, formula: str) -> sympy.Expr:
+    def read(self, formula: str) -> symbolic.Expr:
         return _read(formula, (*self.columns, *self.ranges))
 
+    @property
+    def has_formula(self) -> bool:
+        return bool(self.formula) or self.written is not None
+
+    @property
+    def source(self) -> tuple[str, ...]:
+        """What tells this family from a subclass, or from itself with an edited formula."""
+        return type(self).__name__, type(self).__module__, self.formula, *self.ranges
+
     @cached_property
-    def written(self) -> sympy.Expr | None:
+    def ready(self) -> ReadyMade:
+        """What was derived beforehand. Most families have nothing."""
+        return ready_made(self.source)
+
+    def program(self, formula: str) -> Program:
+        """One of the family's formulas, as a function of x and of all the parameters."""
+        return symbolic.compiled((self.read(formula),), ("x", *self.ranges))
+
+    def information_program(self, names: tuple[str, ...]) -> Program | None:
+        """The entries of `information_of`, as a function of all the parameters."""
+        formula = self.information_of(names)
+        return None if formula is None else symbolic.compiled(tuple(formula), tuple(self.ranges))
+
+    def _value_of(self, formula: str, values: Values, x: Any = np.nan) -> Array:
+        program = self.ready.formulas.get(formula) or self.program(formula)
+        return program(np.float64(x), *(np.float64(values[name]) for name in self.ranges))[0]
+
+    @cached_property
+    def written(self) -> symbolic.Expr | None:
         """The log density in SymPy, or None for a family given as a function."""
         return self.read(self.formula)
 
@@ -148,12 +167,14 @@ class Family(ParameterSpace):
         return ParameterSpace(self.ranges, self.constraints)
 
     @cached_property
-    def _informations(self) -> dict[tuple[str, ...], tuple[sympy.Expr, ...] | None]:
-        return {}
+    def _informations(self) -> dict[tuple[str, ...], Program | None]:
+        return dict(self.ready.informations)
 
     @cached_property
     def _density(self) -> FormulaDensity:
-        return FormulaDensity(self.written, self.columns, (), tuple(self.ranges), {})
+        if programs := self.ready.densities.get(tuple(self.ranges)):
+            return FormulaDensity(programs, self.columns, (), {})
+        return FormulaDensity.of(self.written, self.columns, (), tuple(self.ranges), {})
 
     def evaluate(self, x: Array, theta: list[Any]) -> Array:
         """The log density inside the support, at the parameters in order."""
@@ -166,7 +187,9 @@ class Family(ParameterSpace):
     @cached_property
     def kinked(self) -> frozenset[str]:
         """The parameters in which the log density has corners."""
-        return kinks_of(self.written, self.columns)
+        if self.ready.kinked is not None:
+            return self.ready.kinked
+        return symbolic.kinks_of(self.written, self.columns)
 
     @property
     def sets_ends(self) -> frozenset[str]:

@@ -8,7 +8,6 @@ from time import thread_time
 from typing import Any
 
 import numpy as np
-import sympy
 
 from ..errors import ModelError
 from ..numerics.arrays import Array, quietly, stacked
@@ -114,10 +113,9 @@ class ScipyModel(Model, made_from="scipy"):
 
     def _declare_support(self, ends: Array, tried: Values, known: Values) -> None:
         """Each end that is a number, or one of the shapes, goes into `support` as a formula."""
-        loc, scale = (0, 1) if self.discrete else sympy.symbols("loc scale")
         fixed, moving, hidden = [-np.inf, np.inf], [None, None], False
         for side, end in enumerate(ends):
-            same = [sympy.Symbol(name) for name, value in tried.items() if (value == end).all()]
+            same = [name for name, value in tried.items() if (value == end).all()]
             constant = (end == end[0]).all() and not any(np.ndim(v) for v in known.values())
             if constant and np.isinf(end[0]):
                 continue
@@ -128,7 +126,7 @@ class ScipyModel(Model, made_from="scipy"):
                 or not self.discrete
                 and (known.get("loc") is None or end[0] and known.get("scale") is None)
             ):
-                moving[side] = loc + scale * (same[0] if same else sympy.nsimplify(end[0]))
+                moving[side] = self._moving_end(same[0] if same else end[0])
             elif not any(np.ndim(known.get(name, 0)) for name in ("loc", "scale")):
                 fixed[side] = known.get("loc", 0) + (end[0] and end[0] * known.get("scale", 1))
         if self.discrete and (ends[0] >= 0).all():
@@ -137,6 +135,13 @@ class ScipyModel(Model, made_from="scipy"):
             Range(fixed[0], fixed[1], np.isfinite(fixed[0]), np.isfinite(fixed[1])), *moving
         )
         self._hidden = hidden
+
+    def _moving_end(self, standard: str | float) -> Any:
+        """An end of the support, given the shape's name or the number that it is at first."""
+        import sympy  # Slow to import, and most distributions have no such end.
+
+        end = sympy.Symbol(standard) if isinstance(standard, str) else sympy.nsimplify(standard)
+        return end if self.discrete else sympy.Symbol("loc") + sympy.Symbol("scale") * end
 
     def __repr__(self) -> str:
         given = [

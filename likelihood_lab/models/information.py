@@ -6,7 +6,6 @@ from ..errors import ModelError, NotRegularError
 from ..numerics.arrays import Array, product, slices, stacked
 from ..numerics.integration.tables import Table
 from ..numerics.stretch import from_line
-from ..symbolic.program import names_in
 from .batch import Batch, Covariates
 from .composition import Composition
 from .densities.linear import add_lifted, directions
@@ -181,7 +180,7 @@ def _irregular(
     bulk = np.abs(from_line(frame.centre, *frame.ends) - beside).min(axis=0)
     for j, (name, allowed) in enumerate(model.map.variables.items() if sharp.any() else ()):
         if model.family.discrete and not any(
-            name in names_in(model.map[n]) for n in model.family.sets_ends
+            name in model.map.names_in(n) for n in model.family.sets_ends
         ):
             continue
         moves = (

@@ -3,6 +3,8 @@
 Known values, `reparametrize`, `truncate` and `Regression` each just change this map.
 """
 
+from __future__ import annotations
+
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -10,12 +12,10 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
-import sympy
 
+from .. import symbolic
 from ..errors import DataError, ModelError
 from ..numerics.arrays import Array, stacked
-from ..symbolic.program import compiled, derivative, evaluate, names_in
-from ..symbolic.simplify import invert
 from .batch import Covariates
 from .data import common_labels
 from .design import Design, columns_of, expanded
@@ -42,7 +42,7 @@ class ParameterMap(Derives):
 
     targets: tuple[str, ...]
     variables: dict[str, Range]
-    formulas: dict[str, sympy.Expr] = field(default_factory=dict)
+    formulas: dict[str, symbolic.Expr] = field(default_factory=dict)
     known: dict[str, float] = field(default_factory=dict)
     columns: Covariates = field(default_factory=dict)
     design: Design | None = None
@@ -50,8 +50,12 @@ class ParameterMap(Derives):
     headings: dict[str, str] = field(default_factory=dict)  # Of the columns, in the user's table.
     levels: dict[str, list[Any]] = field(default_factory=dict)  # Of its text columns.
 
-    def __getitem__(self, target: str) -> sympy.Expr:
-        return self.formulas.get(target, sympy.Symbol(target))
+    def __getitem__(self, target: str) -> symbolic.Expr:
+        return self.formulas.get(target, symbolic.Symbol(target))
+
+    def names_in(self, target: str) -> frozenset[str]:
+        """What one of the family's parameters is made from."""
+        return symbolic.names_in(self[target]) if target in self.formulas else frozenset([target])
 
     @property
     def parameters(self) -> dict[str, Range]:
@@ -96,8 +100,8 @@ class ParameterMap(Derives):
         return LOW in self.targets
 
     @cached_property
-    def swap(self) -> dict[sympy.Symbol, sympy.Expr]:
-        return {sympy.Symbol(name): formula for name, formula in self.formulas.items()}
+    def swap(self) -> dict[symbolic.Symbol, symbolic.Expr]:
+        return {symbolic.Symbol(name): formula for name, formula in self.formulas.items()}
 
     @cached_property
     def ranges(self) -> Ranges:
@@ -114,20 +118,20 @@ class ParameterMap(Derives):
         """The family's parameters that depend on θ."""
         if not self.formulas:
             return tuple(self.variables)
-        return tuple(name for name in self.targets if names_in(self[name]) & self.variables.keys())
+        return tuple(name for name in self.targets if self.names_in(name) & self.variables.keys())
 
     def then(
-        self, formulas: Mapping[str, sympy.Expr], variables: dict[str, Range]
-    ) -> "ParameterMap":
+        self, formulas: Mapping[str, symbolic.Expr], variables: dict[str, Range]
+    ) -> ParameterMap:
         """Write some of the variables as formulas in a new set of them."""
-        swap = {sympy.Symbol(name): formula for name, formula in formulas.items()}
+        swap = {symbolic.Symbol(name): formula for name, formula in formulas.items()}
         composed = {name: self[name].xreplace(swap) for name in self.targets}
-        changed = {name: f for name, f in composed.items() if f != sympy.Symbol(name)}
+        changed = {name: f for name, f in composed.items() if f != symbolic.Symbol(name)}
         return replace(self, variables=variables, formulas=changed)
 
     def knowing(
         self, given: Mapping[str, Any], labels: Any = None, headings: Any = ()
-    ) -> "ParameterMap":
+    ) -> ParameterMap:
         """Add known numbers, and columns with a number for each row."""
         columns = {name: value for name, value in given.items() if np.ndim(value)}
         for name, column in columns.items():
@@ -144,7 +148,7 @@ class ParameterMap(Derives):
             headings=self.headings | dict(headings),
         )
 
-    def take(self, cases: Array) -> "ParameterMap":
+    def take(self, cases: Array) -> ParameterMap:
         columns = {name: column[cases] for name, column in self.columns.items()}
         return replace(
             self, columns=columns, design=self.design and self.design.take(cases), labels=None
@@ -194,43 +198,51 @@ class ParameterMap(Derives):
 
     def family_values(self, inner: Sequence[Any], covariates: Covariates) -> Values:
         scope = self.scope(inner, covariates)
-        changed = {name: evaluate(formula, scope) for name, formula in self.formulas.items()}
+        changed = {
+            name: symbolic.evaluate(formula, scope) for name, formula in self.formulas.items()
+        }
         return {name: changed[name] if name in changed else scope[name] for name in self.targets}
 
     @cached_property
-    def slopes(self) -> sympy.ImmutableMatrix:
+    def slopes(self) -> symbolic.Matrix:
         """The derivatives of the `moving` parameters in the variables."""
-        symbols = [*map(sympy.Symbol, self.variables)]
-        return sympy.ImmutableMatrix(
-            [[derivative(self[n], s) for s in symbols] for n in self.moving]
+        symbols = [*map(symbolic.Symbol, self.variables)]
+        return symbolic.Matrix(
+            [[symbolic.derivative(self[n], s) for s in symbols] for n in self.moving]
         )
 
     def slopes_at(self, inner: Sequence[Any], covariates: Covariates) -> Array:
         scope = self.scope(inner, covariates)
-        entries = compiled(tuple(self.slopes), tuple(scope))(*map(np.float64, scope.values()))
+        entries = symbolic.compiled(tuple(self.slopes), tuple(scope))(
+            *map(np.float64, scope.values())
+        )
         slopes = stacked(entries, np.broadcast_shapes(*map(np.shape, scope.values())))
         return slopes.reshape(*self.slopes.shape, *slopes.shape[1:])
 
-    def bounds(self, ranges: Mapping[str, Range]) -> tuple[sympy.Expr, ...]:
+    def bounds(self, ranges: Mapping[str, Range]) -> tuple[symbolic.Expr, ...]:
         """What must not be negative if the family's parameters are to lie in their `ranges`."""
         return _gaps(
             tuple((f, ranges[name]) for name, f in self.formulas.items() if name in ranges)
         )
 
     @cached_property
-    def inverse(self) -> dict[str, sympy.Expr] | None:
+    def inverse(self) -> dict[str, symbolic.Expr] | None:
         """The variables in terms of the `moving` parameters, if the map only renames them."""
         if self.columns or self.design or len(self.moving) != len(self.variables):
             return None
-        marks = [sympy.Symbol(f"old {name}") for name in self.moving]
-        solved = invert([self[n] for n in self.moving], marks, [*map(sympy.Symbol, self.variables)])
+        marks = [symbolic.Symbol(f"old {name}") for name in self.moving]
+        solved = symbolic.invert(
+            [self[n] for n in self.moving], marks, [*map(symbolic.Symbol, self.variables)]
+        )
         if solved is None:
             return None
         probes = probe_values(self.variables, 100, reach=3)
         old = {f"old {n}": v for n, v in self.family_values([*probes.values()], {}).items()}
-        inverse = {name: solved[sympy.Symbol(name)] for name in self.variables}
+        inverse = {name: solved[symbolic.Symbol(name)] for name in self.variables}
         try:
-            returned = [evaluate(formula, self.known | old) for formula in inverse.values()]
+            returned = [
+                symbolic.evaluate(formula, self.known | old) for formula in inverse.values()
+            ]
         except ModelError:
             return None
         return inverse if np.allclose(stacked(returned), [*probes.values()], RETURNS, 0) else None
@@ -241,7 +253,7 @@ class ParameterMap(Derives):
             return values
         assert self.inverse is not None
         old = self.known | {f"old {name}": value for name, value in values.items()}
-        return {name: evaluate(formula, old) for name, formula in self.inverse.items()}
+        return {name: symbolic.evaluate(formula, old) for name, formula in self.inverse.items()}
 
     def held(self, fixed: Values, rough: bool = False) -> Values | None:
         """The family's parameters that these values of some variables settle.
@@ -255,13 +267,17 @@ class ParameterMap(Derives):
             return {n: v for n, v in self.known.items() if n not in (LOW, HIGH)} | fixed
         scope = self.known | fixed
         own = [name for name in self.targets if name not in (LOW, HIGH)]
-        held = {n: evaluate(self[n], scope) for n in own if names_in(self[n]) <= scope.keys()}
+        held = {
+            n: symbolic.evaluate(self[n], scope)
+            for n in own
+            if symbolic.names_in(self[n]) <= scope.keys()
+        }
         free = len(self.variables) - len(fixed)
         return held if len(own) - len(held) == free and self.inverse else None
 
 
 @lru_cache(maxsize=200)
-def _gaps(formulas: tuple[tuple[sympy.Expr, Range], ...]) -> tuple[sympy.Expr, ...]:
+def _gaps(formulas: tuple[tuple[symbolic.Expr, Range], ...]) -> tuple[symbolic.Expr, ...]:
     """How far each formula lies inside each finite end of its range."""
     gaps = [f - r.low for f, r in formulas if math.isfinite(r.low)]
     gaps += [r.high - f for f, r in formulas if math.isfinite(r.high)]

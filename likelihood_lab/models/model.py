@@ -1,22 +1,20 @@
 """A model: a family of distributions, and a map from θ to the family's parameters."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
-import sympy
 
+from .. import symbolic
 from ..errors import DataError, ModelError, NotRegularError
 from ..numerics.arrays import Array, inverse, quietly
 from ..numerics.integration.tables import Table
-from ..symbolic.parse import parse
-from ..symbolic.program import names_in
-from ..symbolic.simplify import tidy
+from . import calculus
 from .batch import Batch
-from .calculus.derivation import Derivation, derive
-from .calculus.exponential import ExponentialFamily, recognise
 from .composition import Composition
 from .data import as_numbers, row_labels
 from .densities.density import Density
@@ -38,7 +36,7 @@ class Model(Family):
     """
 
     # The subclasses behind `from_formula` and the like. Each enters itself as it is defined.
-    _made_from: ClassVar[dict[str, Callable[..., "Model"]]] = {}
+    _made_from: ClassVar[dict[str, Callable[..., Model]]] = {}
 
     def __init_subclass__(cls, made_from: str = "") -> None:
         if made_from:
@@ -65,7 +63,7 @@ class Model(Family):
         parameters: Mapping[str, RangeLike],
         discrete: bool = False,
         known: Mapping[str, Any] | None = None,
-    ) -> "Model":
+    ) -> Model:
         """A model from its log density, typed as mathematics in `x` and the parameters.
 
         `support` and each range in `parameters` is a pair, which is open, or text like "[0, inf)".
@@ -80,7 +78,7 @@ class Model(Family):
         parameters: Mapping[str, RangeLike],
         discrete: bool = False,
         known: Mapping[str, Any] | None = None,
-    ) -> "Model":
+    ) -> Model:
         """A model from a function of x and the parameters, which it takes by name.
 
         The other arguments are those of `from_formula`. Derivatives are numerical.
@@ -88,7 +86,7 @@ class Model(Family):
         return Model._made_from["function"](log_density, support, parameters, discrete, known)
 
     @staticmethod
-    def from_scipy(distribution: Any, **known: Any) -> "Model":
+    def from_scipy(distribution: Any, **known: Any) -> Model:
         """A model from a distribution in `scipy.stats`, with SciPy's names for the parameters.
 
         Keywords make parameters known. If the support always has an end, `loc` is 0 unless freed
@@ -118,7 +116,7 @@ class Model(Family):
         return self.composition.density
 
     @property
-    def expression(self) -> sympy.Expr | None:
+    def expression(self) -> symbolic.Expr | None:
         """The log density in SymPy, or None for a model given as a function."""
         return self.composition.expression
 
@@ -269,7 +267,7 @@ class Model(Family):
 
     # Algebra
 
-    def derivation(self) -> Derivation:
+    def derivation(self) -> calculus.Derivation:
         """The log density, score, Hessian and information of one observation, typeset.
 
         For a linear regression they are in terms of its predictor η.
@@ -301,16 +299,16 @@ class Model(Family):
                 "The derivatives hold away from the kink, so the information is the score's "
                 "variance and not the Hessian's mean."
             )
-        return derive(self, self.expression, tuple(self.map.variables), information, notes)
+        return calculus.derive(self, self.expression, tuple(self.map.variables), information, notes)
 
-    def _information_formula(self) -> sympy.Matrix | None:
+    def _information_formula(self) -> symbolic.Matrix | None:
         self.family.require_normalised()
         own, slopes = self.family.information_of(self.map.moving), self.map.slopes
         if own is None or not self.map.formulas:
             return own
-        return (slopes.T * own.xreplace(self.map.swap) * slopes).applyfunc(tidy)
+        return (slopes.T * own.xreplace(self.map.swap) * slopes).applyfunc(symbolic.tidy)
 
-    def exponential_family(self) -> ExponentialFamily | None:
+    def exponential_family(self) -> calculus.ExponentialFamily | None:
         """The natural statistic, natural parameter and cumulant; None if there is no such form.
 
         For a regression it is the form of one observation.
@@ -318,14 +316,14 @@ class Model(Family):
         if self.expression is None or self.map.truncated:
             raise ModelError("Only an untruncated model written as a formula shows this form.")
         known = self.known | {name: column[0] for name, column in self.map.columns.items()}
-        form = recognise(self, self.expression, self.columns, self.map.variables, known)
+        form = calculus.recognise(self, self.expression, self.columns, self.map.variables, known)
         return form if self.regular else None
 
     # New models from this one
 
     def reparametrize(
         self, old_in_new: Mapping[str, str], parameters: Mapping[str, RangeLike]
-    ) -> "Model":
+    ) -> Model:
         """The same distributions, or some of them, under new parameters.
 
         Give the old in terms of the new, as in `{"rate": "1/mean"}`, and each new one's range.
@@ -344,11 +342,13 @@ class Model(Family):
             elif fresh := [n for n in waiting if n in old_in_new or n not in self.ranges]:
                 variables[fresh[0]] = waiting.pop(fresh[0])
         variables |= waiting
-        formulas = {n: parse(str(f), [*variables, *self.known]) for n, f in old_in_new.items()}
+        formulas = {
+            n: symbolic.parse(str(f), [*variables, *self.known]) for n, f in old_in_new.items()
+        }
         label = f"{self!r} with {', '.join(f'{n} = {f}' for n, f in old_in_new.items())}"
         return Mapped(self, self.map.then(formulas, variables), label)
 
-    def with_rows(self, cases: Array) -> "Model":
+    def with_rows(self, cases: Array) -> Model:
         """The same regression on some of its rows, which may repeat."""
         return Mapped(self, self.map.take(cases), repr(self))
 
@@ -358,7 +358,7 @@ class Model(Family):
             raise ModelError(f"The name {', '.join(sorted(clash))} is taken in {self!r}.")
         return new
 
-    def truncate(self, low: Any = None, high: Any = None) -> "Model":
+    def truncate(self, low: Any = None, high: Any = None) -> Model:
         """The model for data in which only values from `low` to `high` could have been seen.
 
         Both ends are included. Each is a number, or a column with one for each row, as when people
@@ -419,7 +419,9 @@ class Mapped(Model):
         self.support = self.composition.support
         scalars = unknown.keys() | self.known.keys()
         self.constraints = tuple(
-            c for c in self.composition.constraints if not self.rows and names_in(c) <= scalars
+            c
+            for c in self.composition.constraints
+            if not self.rows and symbolic.names_in(c) <= scalars
         )
         self._name = base.name
 

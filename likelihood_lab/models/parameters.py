@@ -1,5 +1,7 @@
 """Named parameters: their ranges, which are known, and checks of given values."""
 
+from __future__ import annotations
+
 import math
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -7,14 +9,12 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
-import sympy
 
+from .. import symbolic
 from ..errors import ModelError, NotRegularError
 from ..numerics.arrays import Array
 from ..numerics.maximiser.surface import Limits
-from ..symbolic.parse import NAME
-from ..symbolic.program import derivative, evaluate
-from ..symbolic.typeset import latex_name
+from ..symbolic.names import NAME, latex_name
 from .ranges import REAL, Range, RangeLike, read_range
 from .support import Support
 
@@ -83,12 +83,12 @@ class ParameterSpace(Derives):
     support = Support(REAL)
     discrete = False
     columns: tuple[str, ...] = ()  # The entries of an observation.
-    constraints: tuple[sympy.Expr, ...] = ()  # What must not be negative, beyond the ranges.
+    constraints: tuple[symbolic.Expr, ...] = ()  # What must not be negative, beyond the ranges.
 
     def __init__(
         self,
         ranges: Mapping[str, Range],
-        constraints: Sequence[sympy.Expr] = (),
+        constraints: Sequence[symbolic.Expr] = (),
         symbols: Mapping[str, str] | None = None,
         label: str = "the likelihood",
     ) -> None:
@@ -142,7 +142,7 @@ class ParameterSpace(Derives):
         """Whether the unknown parameters' `values` meet the constraints."""
         allowed: Any = True
         for constraint in self.constraints:
-            allowed = allowed & (evaluate(constraint, self.known | values) >= -TIGHT)
+            allowed = allowed & (symbolic.evaluate(constraint, self.known | values) >= -TIGHT)
         return allowed
 
     def pressing(self, theta: Any) -> list[Any]:
@@ -150,9 +150,11 @@ class ParameterSpace(Derives):
         signs: list[Any] = [0.0] * len(self.parameters)
         for constraint in self.constraints if self.limits.any_closed else ():
             values = self.known | self.named(theta)
-            tight = evaluate(constraint, values) <= TIGHT
+            tight = symbolic.evaluate(constraint, values) <= TIGHT
             for j, name in enumerate(self.parameters if np.any(tight) else ()):
-                slope = evaluate(derivative(constraint, sympy.Symbol(name)), values)
+                slope = symbolic.evaluate(
+                    symbolic.derivative(constraint, symbolic.Symbol(name)), values
+                )
                 signs[j] = np.where(tight & (slope != 0), np.sign(slope), signs[j])
         return signs
 

@@ -1,16 +1,16 @@
 """Seeded values at which to try a formula out, and what trying it shows."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Mapping
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
-import sympy
 
+from .. import symbolic
 from ..numerics.arrays import Array, quietly
 from ..numerics.stretch import from_line
-from ..symbolic.program import evaluate, names_in
-from ..symbolic.rewrite import Sign, open_logs
 from .parameters import TIGHT, Values
 from .ranges import Range
 from .support import Support
@@ -46,13 +46,13 @@ def probe_data(support: Support, discrete: bool, values: Values, reach: float) -
     return np.round(x) if discrete else x
 
 
-def signs(values: Values) -> Sign:
+def signs(values: Values) -> Callable[[symbolic.Expr], int]:
     """The sign of a formula, if it is the same at all these values."""
 
-    def sign(part: sympy.Expr) -> int:
-        if not names_in(part) <= values.keys():
+    def sign(part: symbolic.Expr) -> int:
+        if not symbolic.names_in(part) <= values.keys():
             return 0
-        result: Any = evaluate(part, values)
+        result: Any = symbolic.evaluate(part, values)
         slack = TIGHT if part.is_Add else 0
         return 1 if not np.any(result < -slack) else 0 if np.any(result > 0) else -1
 
@@ -62,19 +62,19 @@ def signs(values: Values) -> Sign:
 @lru_cache(maxsize=500)
 @quietly()
 def with_open_logs(
-    expression: sympy.Expr, ranges: Ranges, support: Support | None, discrete: bool
-) -> sympy.Expr:
+    expression: symbolic.Expr, ranges: Ranges, support: Support | None, discrete: bool
+) -> symbolic.Expr:
     """Open up the logs of products and sums whose parts keep their signs wherever they are
     tried."""
     values = probe_values(dict(ranges), SIGN_PROBES, reach=6)
     if support is not None:
         values["x"] = probe_data(support, discrete, values, reach=6)
-    return open_logs(expression, signs(values))
+    return symbolic.open_logs(expression, signs(values))
 
 
 @lru_cache(maxsize=500)
 @quietly()
-def may_be_negative(expression: sympy.Expr, ranges: Ranges) -> bool:
+def may_be_negative(expression: symbolic.Expr, ranges: Ranges) -> bool:
     return any(
         signs(probe_values(dict(ranges), SIGN_PROBES, reach))(expression) < 1 for reach in (3, 20)
     )

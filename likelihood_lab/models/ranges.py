@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from .. import symbolic
 from ..errors import ModelError
-from ..symbolic.parse import parse
 
 
 @dataclass(frozen=True)
@@ -99,7 +99,9 @@ def read_range(given: RangeLike, name: str) -> Range:
     what = f"The range of {name}"
     (low, high), closed = read_ends(given, what)
     try:
-        low, high = (float(parse(end, ())) if isinstance(end, str) else end for end in (low, high))
+        low, high = (
+            float(symbolic.parse(end, ())) if isinstance(end, str) else end for end in (low, high)
+        )
     except ModelError:
         raise ModelError(f"{what} must have numbers at both ends: {given!r}.") from None
     return make_range(low, high, closed, what)

@@ -1,5 +1,7 @@
 """Regression: a model whose parameters depend on each row's covariates."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Mapping
 from dataclasses import replace
@@ -7,13 +9,11 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-import sympy
 
+from .. import symbolic
 from ..errors import DataError, ModelError
 from ..numerics.arrays import Array, quietly
-from ..symbolic.functions import where
-from ..symbolic.parse import NAME, parse
-from ..symbolic.program import evaluate, names_in
+from ..symbolic.names import NAME
 from .data import as_column, check_values, common_labels, row_labels
 from .design import Design, columns_of, expanded, levels_of
 from .maps import EXPOSURE, ParameterMap
@@ -28,7 +28,12 @@ LINKS = {
     "probit": "normal_cdf({})",
     "cloglog": "1 - exp(-exp({}))",
 }
-_linked = cache(parse)  # There are only a few links, and reading one takes longer than a small fit.
+
+
+@cache
+def _linked(formula: str, names: tuple[str, ...]) -> symbolic.Expr:
+    """There are only a few links, and reading one takes longer than a small fit."""
+    return symbolic.parse(formula, names)
 
 
 class Regression(Mapped):
@@ -77,7 +82,7 @@ class Regression(Mapped):
             raise DataError(
                 "The covariates, and the other columns that were given, have different lengths."
             )
-        if formulas and not any(f.has(where) for f in mapping.formulas.values()):
+        if formulas and not any(f.has(symbolic.where) for f in mapping.formulas.values()):
             _require_values(mapping, formulas)
         super().__init__(
             family, replace(mapping, labels=labels), f"Regression({family!r}, {', '.join(parts)})"
@@ -198,8 +203,8 @@ def _by_formulas(
         *model.known,
         *dict.fromkeys([*numbers, *(n for n in columns_of(table) if n not in variables)]),
     ]
-    parsed = {name: parse(str(formula), scope) for name, formula in formulas.items()}
-    used = frozenset().union(*map(names_in, parsed.values()))
+    parsed = {name: symbolic.parse(str(formula), scope) for name, formula in formulas.items()}
+    used = frozenset().union(*map(symbolic.names_in, parsed.values()))
     if unused := [
         name for name in parameters or () if name not in used and name not in model.parameters
     ]:
@@ -209,7 +214,7 @@ def _by_formulas(
     }  # A column may be called x.
     if not private:
         raise ModelError("No formula uses a column. For new parameters alone, use reparametrize.")
-    swap = {sympy.Symbol(word): sympy.Symbol(name) for word, name in private.items()}
+    swap = {symbolic.Symbol(word): symbolic.Symbol(name) for word, name in private.items()}
     mapping = model.map.then(
         {name: formula.xreplace(swap) for name, formula in parsed.items()}, variables
     )
@@ -224,10 +229,14 @@ def _by_formulas(
 def _require_values(mapping: ParameterMap, formulas: Mapping[str, str]) -> None:
     """Refuse a row in which a formula has no value, whatever the parameters: log(dose) below 0."""
     for name in formulas.keys() & mapping.formulas.keys():
-        for part in sympy.preorder_traversal(mapping[name]):
-            if not (part.args and names_in(part) and names_in(part) <= mapping.columns.keys()):
+        for part in symbolic.parts_of(mapping[name]):
+            if not (
+                part.args
+                and symbolic.names_in(part)
+                and symbolic.names_in(part) <= mapping.columns.keys()
+            ):
                 continue
-            if (missing := np.isnan(evaluate(part, mapping.columns))).any():
+            if (missing := np.isnan(symbolic.evaluate(part, mapping.columns))).any():
                 raise DataError(
                     f"The formula {formulas[name]} has no value in the row at position "
                     f"{missing.argmax()} (counting from 0), whatever the parameters."

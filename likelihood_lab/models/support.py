@@ -1,5 +1,7 @@
 """The values that data can take. An end of the support may move with the parameters."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -7,12 +9,10 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-import sympy
 
+from .. import symbolic
 from ..numerics.arrays import Array
 from ..numerics.stretch import from_line
-from ..symbolic.parse import parse
-from ..symbolic.program import evaluate, names_in
 from .ranges import Range, RangeLike, make_range, read_ends
 
 LARGEST = 1e100  # The search for where an end meets the data goes no further.
@@ -20,38 +20,40 @@ LARGEST = 1e100  # The search for where an end meets the data goes no further.
 
 @dataclass(frozen=True)
 class Support:
-    """The range `fixed`, cut down by the ends `low` and `high` that depend on parameters."""
+    """The range `fixed`, cut down by the ends `low` and `high` that depend on parameters.
+
+    Such an end is a parameter's name, or an expression.
+    """
 
     fixed: Range
-    low: sympy.Expr | None = None
-    high: sympy.Expr | None = None
+    low: str | symbolic.Expr | None = None
+    high: str | symbolic.Expr | None = None
 
     @classmethod
-    def read(cls, given: RangeLike, names: Collection[str], discrete: bool) -> "Support":
+    def read(cls, given: RangeLike, names: Collection[str], discrete: bool) -> Support:
         ends, closed = read_ends(given, "The support")
         moving: list[Any] = [None, None]
         numbers = [-math.inf, math.inf]
         for side, end in enumerate(ends):
-            expression = parse(end, names) if isinstance(end, str) else sympy.Float(end)
-            if names_in(expression):
-                moving[side] = expression
+            if isinstance(end, str) and _names(expression := symbolic.parse(end, names)):
+                moving[side] = expression.name if expression.is_Symbol else expression
             else:
-                numbers[side] = float(expression)
+                numbers[side] = float(expression if isinstance(end, str) else end)
         closed = [end or discrete for end in closed]
         return cls(make_range(numbers[0], numbers[1], closed, "The support"), *moving)
 
     @cached_property
     def names(self) -> frozenset[str]:
         """The parameters that the ends depend on."""
-        return frozenset().union(*(names_in(e) for e in (self.low, self.high) if e is not None))
+        return frozenset().union(*(_names(e) for e in (self.low, self.high) if e is not None))
 
-    def substituted(self, swap: Mapping[sympy.Symbol, sympy.Expr]) -> "Support":
-        ends = (None if end is None else end.xreplace(swap) for end in (self.low, self.high))
-        return Support(self.fixed, *ends)
+    def substituted(self, swap: Mapping[symbolic.Symbol, symbolic.Expr]) -> Support:
+        ends = (symbolic.Symbol(e) if isinstance(e, str) else e for e in (self.low, self.high))
+        return Support(self.fixed, *(None if end is None else end.xreplace(swap) for end in ends))
 
     def ends(self, values: dict[str, Any]) -> tuple[Any, Any]:
-        low = self.fixed.low if self.low is None else evaluate(self.low, values)
-        return low, self.fixed.high if self.high is None else evaluate(self.high, values)
+        low = self.fixed.low if self.low is None else _value(self.low, values)
+        return low, self.fixed.high if self.high is None else _value(self.high, values)
 
     def given(self, known: dict[str, float]) -> Range:
         """The range that data must lie in whatever the unknown parameters are."""
@@ -60,8 +62,8 @@ class Support:
         limits = [self.fixed.low, self.fixed.high]
         closed = [self.fixed.closed_low, self.fixed.closed_high]
         for side, end in enumerate((self.low, self.high)):
-            if end is not None and names_in(end) <= known.keys():
-                limits[side], closed[side] = float(evaluate(end, known)), True
+            if end is not None and _names(end) <= known.keys():
+                limits[side], closed[side] = float(_value(end, known)), True
         return Range(limits[0], limits[1], *closed)
 
     def limits(
@@ -73,9 +75,9 @@ class Support:
         """
         low, high = np.full(len(smallest), -np.inf), np.full(len(smallest), np.inf)
         for end, extreme, sign in [(self.low, smallest, -1), (self.high, largest, 1)]:
-            if end is None or names_in(end) - known.keys() != {name}:
+            if end is None or _names(end) - known.keys() != {name}:
                 continue
-            if end.is_Symbol:
+            if isinstance(end, str) or end.is_Symbol:
                 edge, is_floor = sign * (sign * extreme).max(axis=1), sign > 0
             else:
                 edge, is_floor = _edge(end, name, allowed, known, extreme, sign)
@@ -83,18 +85,25 @@ class Support:
         return low, high
 
 
+def _names(end: str | symbolic.Expr) -> frozenset[str]:
+    return frozenset([end]) if isinstance(end, str) else symbolic.names_in(end)
+
+
+def _value(end: str | symbolic.Expr, values: dict[str, Any]) -> Any:
+    return np.float64(values[end]) if isinstance(end, str) else symbolic.evaluate(end, values)
+
+
 def _edge(
-    end: sympy.Expr, name: str, allowed: Range, known: dict[str, Any], extreme: Array, sign: int
+    end: symbolic.Expr, name: str, allowed: Range, known: dict[str, Any], extreme: Array, sign: int
 ) -> tuple[Array, bool]:
     """Bisect for the very last number at which a monotone end still covers the data."""
 
     def slack(theta: Array) -> Array:
-        return (sign * (evaluate(end, known | {name: theta[:, None]}) - extreme)).min(axis=1)
+        return (sign * (_value(end, known | {name: theta[:, None]}) - extreme)).min(axis=1)
 
     lower, upper = from_line(np.array([[-1.0], [1.0]]), allowed.low, allowed.high)
     is_floor = bool(
-        sign * np.mean(evaluate(end, known | {name: upper}) - evaluate(end, known | {name: lower}))
-        > 0
+        sign * np.mean(_value(end, known | {name: upper}) - _value(end, known | {name: lower})) > 0
     )
     outer = np.clip([allowed.low, allowed.high], -LARGEST, LARGEST)
     bad, good = (np.full(len(extreme), value) for value in (outer if is_floor else outer[::-1]))

@@ -1,1 +1,10 @@
-"""Formulas: parse, rewrite, differentiate, compile and typeset them."""
+"""Formulas: parse, rewrite, differentiate, compile and typeset them.
+
+SymPy takes longer to import than a first picture takes to draw, and the built-in families can do
+without it. So a module that every model loads writes `symbolic.parse(...)`, which imports SymPy
+when the line runs. `__init__.pyi` lists the names.
+"""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

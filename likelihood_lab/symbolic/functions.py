@@ -1,13 +1,10 @@
-"""The functions a log density may use: what SymPy lacks, and how NumPy evaluates each."""
+"""The functions of a log density that SymPy lacks. `numerics/operations.py` evaluates them."""
 
-from collections.abc import Callable
-from typing import Any
-
-import numpy as np
 import sympy
-from scipy import special
 
-from . import stable
+# For `__init__.pyi` to pass on.
+Expr, Matrix, Symbol = sympy.Expr, sympy.Matrix, sympy.Symbol
+parts_of = sympy.preorder_traversal
 
 
 class absolute(sympy.Function):
@@ -40,32 +37,3 @@ class step(sympy.Function):
 
 class where(sympy.Function):
     """where(condition, a, b): a if the condition is 1, and b if it is 0."""
-
-
-NUMERIC: dict[Any, Callable[..., Any]] = {
-    sympy.exp: np.exp,
-    sympy.log: np.log,
-    sympy.loggamma: special.gammaln,
-    sympy.polygamma: stable.polygamma,
-    sympy.erf: special.erf,
-    sympy.erfc: special.erfc,
-    sympy.sin: np.sin,
-    sympy.cos: np.cos,
-    sympy.tan: np.tan,
-    sympy.cot: lambda u: 1 / np.tan(u),
-    sympy.asin: np.arcsin,
-    sympy.acos: np.arccos,
-    sympy.atan: np.arctan,
-    sympy.sinh: np.sinh,
-    sympy.cosh: np.cosh,
-    sympy.tanh: np.tanh,
-    sympy.asinh: np.arcsinh,
-    sympy.atanh: np.arctanh,
-    sympy.besseli: special.iv,
-    sympy.Abs: np.abs,
-    absolute: lambda u: np.abs(u) + 1e-100,  # So that |u|ᵇ can be differentiated in b at u = 0.
-    ramp: lambda u: np.maximum(u, 0.0),
-    sign: np.sign,
-    step: lambda u: np.heaviside(u, 0.0),
-    where: np.where,
-} | stable.NUMERIC

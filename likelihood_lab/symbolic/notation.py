@@ -7,8 +7,6 @@ from typing import NamedTuple
 
 from .vocabulary import BORROWED, CONSTANTS, FUNCTIONS
 
-NAME = r"(?<![\w.])[^\W\d]\w*"
-
 _SIGNS = {
     "-": "−–—‐‑‒",
     "*": "·×⋅∙•∗✕\u2062",

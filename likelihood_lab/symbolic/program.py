@@ -1,7 +1,6 @@
 """Differentiate SymPy expressions, and turn them into a list of NumPy steps."""
 
-import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache, reduce
 from typing import Any
 
@@ -9,7 +8,10 @@ import numpy as np
 import sympy
 
 from ..errors import ModelError
-from .functions import NUMERIC, where
+from ..numerics.operations import OPERATIONS
+from ..numerics.program import Line, Program
+from .functions import absolute, step, where
+from .stable import log_bessel
 
 
 @lru_cache(maxsize=50_000)
@@ -23,6 +25,21 @@ def symbols_in(expression: sympy.Basic) -> frozenset[sympy.Symbol]:
 @lru_cache(maxsize=5000)
 def names_in(expression: sympy.Basic) -> frozenset[str]:
     return frozenset(symbol.name for symbol in symbols_in(expression))
+
+
+@lru_cache(maxsize=200)
+def kinks_of(expression: sympy.Expr, data: tuple[str, ...]) -> frozenset[str]:
+    """The names that meet the data at a corner, as the location does in |x − location|."""
+    corners = map(names_in, expression.atoms(absolute, step))
+    return frozenset().union(*(names for names in corners if names & set(data)))
+
+
+@lru_cache(maxsize=200)
+def orders_in(expression: sympy.Expr) -> frozenset[str]:
+    """The names in the order of a Bessel function, in which no formula gives the derivative."""
+    return frozenset().union(
+        *(names_in(u.args[0]) for u in expression.atoms(log_bessel, sympy.besseli))
+    )
 
 
 @lru_cache(maxsize=50_000)
@@ -62,77 +79,67 @@ def with_derivatives(expression: sympy.Expr, symbols: Sequence[sympy.Symbol]) ->
     return [expression, *gradient, *hessian]
 
 
-class Program:
+def program_for(
+    outputs: Sequence[Any], inputs: Sequence[sympy.Symbol], large: Sequence[Any] = ()
+) -> Program:
     """Evaluates expressions on NumPy arrays, computing each repeated part once.
 
     `large` names the inputs that are big arrays. Sums and products take those last.
     """
+    writer = _Writer(inputs, large)
+    slots = [writer.slot(sympy.S(output)) for output in outputs]
+    return Program(len(inputs), writer.lines, slots)
 
-    def __init__(
-        self, outputs: Sequence[Any], inputs: Sequence[sympy.Symbol], large: Sequence[Any] = ()
-    ) -> None:
-        self._large = frozenset(large)
+
+class _Writer:
+    def __init__(self, inputs: Sequence[sympy.Symbol], large: Sequence[Any]) -> None:
+        self.lines: list[Line] = []
+        self._first, self._large = len(inputs), frozenset(large)
         self._slots: dict[Any, int] = {symbol: slot for slot, symbol in enumerate(inputs)}
-        self._initial: list[Any] = [None] * len(inputs)
-        self._steps: list[tuple[Callable[..., Any], tuple[int, ...], int, list[int]]] = []
-        self._outputs = [self._compile(sympy.S(output)) for output in outputs]
-        last_use = {slot: spent for _, sources, _, spent in self._steps for slot in sources}
-        for slot in last_use.keys() - set(self._outputs):
-            last_use[slot].append(slot)
 
-    def __call__(self, *inputs: Any) -> list[Any]:
-        memory = [*inputs, *self._initial[len(inputs) :]]
-        for function, sources, target, spent in self._steps:
-            if len(sources) == 2:
-                memory[target] = function(memory[sources[0]], memory[sources[1]])
-            else:
-                memory[target] = function(*[memory[slot] for slot in sources])
-            for slot in spent:  # Releasing arrays early keeps the work inside the cache.
-                memory[slot] = None
-        return [memory[slot] for slot in self._outputs]
-
-    def _compile(self, node: sympy.Expr) -> int:
+    def slot(self, node: sympy.Expr) -> int:
         if node not in self._slots:
             self._slots[node] = self._translate(node)
         return self._slots[node]
 
     def _translate(self, node: sympy.Expr) -> int:
         if not node.args:
-            self._initial.append(np.float64(node if node.is_extended_real else np.nan))
-            return len(self._initial) - 1
+            return self._write(float(node if node.is_extended_real else np.nan))
         if node.is_Add or node.is_Mul:
-            combine = operator.add if node.is_Add else operator.mul
+            combine = "+" if node.is_Add else "*"
             parts = sorted(node.args, key=lambda part: bool(symbols_in(part) & self._large))
-            return reduce(lambda a, b: self._step(combine, a, b), map(self._compile, parts))
+            return reduce(lambda a, b: self._step(combine, a, b), map(self.slot, parts))
         if node.is_Pow:
-            return self._power(self._compile(node.base), node.exp)
-        if node.func not in NUMERIC:
+            return self._power(self.slot(node.base), node.exp)
+        if node.func.__name__ not in OPERATIONS:
             raise ModelError(f"The function {node.func} cannot be evaluated.")
-        return self._step(NUMERIC[node.func], *map(self._compile, node.args))
+        return self._step(node.func.__name__, *map(self.slot, node.args))
 
     def _power(self, base: int, power: sympy.Expr) -> int:
         if not power.is_Number:  # Its derivative needs this log too.
-            logged = self._step(operator.mul, self._compile(power), self._step(np.log, base))
-            return self._step(np.exp, logged)
+            logged = self._step("*", self.slot(power), self._step("log", base))
+            return self._step("exp", logged)
         if not (power.is_Integer and abs(power) <= 8):
-            return self._step(np.power, base, self._compile(power))
+            return self._step("^", base, self.slot(power))
         if power < 0:
-            base = self._step(operator.truediv, self._compile(sympy.S.One), base)
-        return reduce(lambda a, b: self._step(operator.mul, a, b), [base] * abs(int(power)))
+            base = self._step("/", self.slot(sympy.S.One), base)
+        return reduce(lambda a, b: self._step("*", a, b), [base] * abs(int(power)))
 
-    def _step(self, function: Callable[..., Any], *sources: int) -> int:
-        key = (function, sources)
-        if key not in self._slots:
-            self._slots[key] = len(self._initial)
-            self._initial.append(None)
-            self._steps.append((function, sources, self._slots[key], []))
-        return self._slots[key]
+    def _step(self, operation: str, *sources: int) -> int:
+        line = (operation, *sources)
+        if line not in self._slots:
+            self._slots[line] = self._write(line)
+        return self._slots[line]
+
+    def _write(self, line: Line) -> int:
+        self.lines.append(line)
+        return self._first + len(self.lines) - 1
 
 
 @lru_cache(maxsize=1000)
 def compiled(outputs: tuple[sympy.Expr, ...], names: tuple[str, ...]) -> Program:
     """The program for `outputs`, taking the symbols `names` in order."""
-    return Program(outputs, [sympy.Symbol(name) for name in names])
+    return program_for(outputs, [sympy.Symbol(name) for name in names])
 
 
 def evaluate(expression: sympy.Expr, values: dict[str, Any]) -> Any:

@@ -8,7 +8,7 @@ import sympy
 from numpy import inf
 
 import likelihood_lab as ll
-from likelihood_lab.symbolic.parse import FUNCTIONS, parse
+from likelihood_lab.symbolic.parser import FUNCTIONS, parse
 from likelihood_lab.symbolic.program import derivative, evaluate
 
 R, P = (-inf, inf), (0, inf)

@@ -13,7 +13,7 @@ import pytest
 import sympy
 
 from likelihood_lab.errors import ModelError
-from likelihood_lab.symbolic.parse import FUNCTIONS, parse
+from likelihood_lab.symbolic.parser import FUNCTIONS, parse
 from likelihood_lab.symbolic.vocabulary import BORROWED
 
 CPU_SECONDS = 3  # for one formula: far above any honest need, so that only a runaway reaches it

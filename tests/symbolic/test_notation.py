@@ -6,7 +6,7 @@ import sympy
 
 from likelihood_lab.errors import ModelError
 from likelihood_lab.symbolic.functions import absolute
-from likelihood_lab.symbolic.parse import parse
+from likelihood_lab.symbolic.parser import parse
 from likelihood_lab.symbolic.program import derivative, evaluate
 from likelihood_lab.symbolic.taming import size
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 import sympy
 
-from likelihood_lab.symbolic.parse import parse
+from likelihood_lab.symbolic.parser import parse
 from likelihood_lab.symbolic.program import evaluate, with_derivatives
 from likelihood_lab.symbolic.rewrite import evident_sign, for_evaluation, open_logs
 

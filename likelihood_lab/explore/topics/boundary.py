@@ -1,7 +1,6 @@
 """Maxima on the boundary: a parameter that is an end of the support."""
 
 import numpy as np
-import sympy
 from scipy import special
 
 from likelihood_lab.errors import ModelError
@@ -30,7 +29,7 @@ class Edge:
         self.model = model
         self.name, self.true = next(iter(self.truth.items()))
         ends = [model.support.low, model.support.high]
-        is_end = [end == sympy.Symbol(self.name) for end in ends]
+        is_end = [str(end) == self.name for end in ends]
         alone = len(self.truth) == 1 and sum(end is not None for end in ends) == 1
         density = float(np.exp(model.log_density(self.true, self.truth)))
         if model.discrete or not (alone and any(is_end) and 0 < density < np.inf):

@@ -6,7 +6,7 @@ from likelihood_lab.errors import NoMaximumError
 from likelihood_lab.explore.artists import Curve, Points, Span
 from likelihood_lab.explore.controls import integer_slider
 from likelihood_lab.explore.frame import Explorer, Reading, Values
-from likelihood_lab.inference import fit
+from likelihood_lab.inference.fit import fit
 from likelihood_lab.models import Bernoulli
 from likelihood_lab.models.parameters import whole_number
 from likelihood_lab.plots import style

@@ -30,7 +30,7 @@ from likelihood_lab.numerics.arrays import Array, quietly
 from likelihood_lab.plots import style
 from likelihood_lab.plots.labels import parameter_label, plain
 from likelihood_lab.plots.peak import peak_range
-from likelihood_lab.symbolic.parse import parse
+from likelihood_lab.symbolic.parser import parse
 from likelihood_lab.symbolic.program import evaluate
 
 SIZES = (3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 25, 30, 40)

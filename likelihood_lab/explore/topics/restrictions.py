@@ -10,7 +10,7 @@ from likelihood_lab.errors import NotRegularError
 from likelihood_lab.explore.artists import Curve, Points, Segments, VerticalLine
 from likelihood_lab.explore.controls import choice, size_slider, slider, slider_step
 from likelihood_lab.explore.frame import Explorer, Reading, Values
-from likelihood_lab.inference import fit
+from likelihood_lab.inference.fit import fit
 from likelihood_lab.inference.theory import cells
 from likelihood_lab.models import Multinomial
 from likelihood_lab.numerics.arrays import Array

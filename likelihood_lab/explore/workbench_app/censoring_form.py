@@ -17,7 +17,7 @@ from likelihood_lab.explore.workbench_app.boxes import (
     text_box,
 )
 from likelihood_lab.inference import Censored
-from likelihood_lab.symbolic.parse import parse
+from likelihood_lab.symbolic.parser import parse
 
 AT_MOST, AT_LEAST, BETWEEN = "at or below a limit", "at or above a limit", "between two columns"
 ABOVE, BELOW = "above the one given", "at or below the one given"

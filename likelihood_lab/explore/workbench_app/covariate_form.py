@@ -19,9 +19,10 @@ from likelihood_lab.explore.workbench_app.boxes import (
     text_box,
 )
 from likelihood_lab.models import Model, Regression
+from likelihood_lab.symbolic.names import latex_name
 from likelihood_lab.symbolic.notation import Spellings, tokens
-from likelihood_lab.symbolic.parse import parse
-from likelihood_lab.symbolic.typeset import aligned, latex, latex_name
+from likelihood_lab.symbolic.parser import parse
+from likelihood_lab.symbolic.typeset import aligned, latex
 
 NONE, LINEAR, FORMULAS = "none", "linear in some columns", "by formulas"
 MAX_OFFERED = 100  # columns with a box to tick. A formula may name any.

@@ -1,10 +1,10 @@
 """The options of an interval or a test, checked and with their defaults filled in."""
 
 from dataclasses import dataclass
+from statistics import NormalDist
 from typing import Any
 
 import numpy as np
-from scipy import special
 
 from ...errors import NotRegularError
 from ...numerics.arrays import Array, inverse
@@ -18,7 +18,7 @@ NAMES = ("likelihood", "wald", "score", "bootstrap", "parametric_bootstrap")
 def normal_quantile(level: float) -> float:
     if not (isinstance(level, int | float | np.number) and 0 < level < 1):
         raise ValueError(f"level must lie between 0 and 1, as in 0.95, not {level!r}.")
-    return float(special.ndtri((1 + level) / 2))
+    return -NormalDist().inv_cdf((1 - float(level)) / 2)
 
 
 @dataclass(frozen=True)

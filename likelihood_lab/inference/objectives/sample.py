@@ -33,7 +33,7 @@ class Sample(Objective):
         self.model, self.batch, self.family = model, batch, model.family
         self.vouched_for = (
             self.family.vouched_for
-            and self.family.written is not None
+            and self.family.has_formula
             and (model.design is not None or not model.map.formulas)
         )
         self._plain = batch.bounds is None and not model.map.truncated

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from scipy import special
+import scipy
 
 from ...models.batch import Batch
 from ...models.dimensions import Dimensions
@@ -63,8 +63,8 @@ def for_linear(model: Model, batch: Batch, fixed: Fixed) -> Array:
             else 1 / (y + 2)
         )
         z = {
-            "logit": special.logit(share),
-            "probit": special.ndtri(share),
+            "logit": scipy.special.logit(share),
+            "probit": scipy.special.ndtri(share),
             "cloglog": np.log(-np.log1p(-share)),
         }[design.link]
     lines = [design.least_squares(z)]

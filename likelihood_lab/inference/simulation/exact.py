@@ -5,7 +5,7 @@ from itertools import combinations_with_replacement
 from typing import Any
 
 import numpy as np
-from scipy import special
+import scipy
 
 from ...errors import ModelError
 from ...models.model import Model
@@ -121,6 +121,6 @@ def _tables(x: Array, log_p: Array, n: int) -> tuple[Array, Array, Array]:
     repeats = np.ones(chosen.shape)
     for i in range(1, n):
         repeats[:, i] += (chosen[:, i] == chosen[:, i - 1]) * repeats[:, i - 1]
-    orderings = special.gammaln(n + 1) - np.log(repeats).sum(axis=1)
+    orderings = scipy.special.gammaln(n + 1) - np.log(repeats).sum(axis=1)
     probability = np.exp(orderings + np.array([row[chosen].sum(axis=1) for row in log_p]))
     return x[chosen], np.ones(chosen.shape), probability

@@ -1,1 +1,8 @@
-"""What algebra shows of a formula: its derivatives, and its exponential-family form."""
+"""What algebra shows of a formula: its derivatives, and its exponential-family form.
+
+It needs SymPy, so each name in `__init__.pyi` is imported when it is first used.
+"""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

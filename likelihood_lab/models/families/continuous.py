@@ -1,9 +1,11 @@
 """Built-in families of measurements."""
 
-import numpy as np
-import sympy
-from scipy import special
+from __future__ import annotations
 
+import numpy as np
+import scipy
+
+from ... import symbolic
 from ...numerics.arrays import BLOCK, Array
 from ..batch import Batch
 from ..model import Model
@@ -16,10 +18,12 @@ Generator = np.random.Generator
 EQUAL_VALUES = 1e-11  # Between the log of the mean and the mean log. Less is mostly rounding error.
 
 
-def _block(model: Model, names: tuple[str, ...], matrix: list[list[sympy.Expr]]) -> sympy.Matrix:
+def _block(
+    model: Model, names: tuple[str, ...], matrix: list[list[symbolic.Expr]]
+) -> symbolic.Matrix:
     """The rows and columns of a full information matrix that belong to the named parameters."""
     kept = [list(model.ranges).index(name) for name in names]
-    return sympy.Matrix(matrix).extract(kept, kept)
+    return symbolic.Matrix(matrix).extract(kept, kept)
 
 
 class Normal(Model):
@@ -81,7 +85,7 @@ class Gamma(Model):
 
     def tails(self, x: Array, values: Values) -> tuple[Array, Array]:
         at = values["shape"], values["rate"] * x
-        return logs_of(special.gammainc(*at), special.gammaincc(*at))
+        return logs_of(scipy.special.gammainc(*at), scipy.special.gammaincc(*at))
 
     def draw(self, rng: Generator, shape: tuple[int, int], values: Values) -> Array:
         return rng.gamma(values["shape"], 1 / values["rate"], shape)
@@ -110,7 +114,7 @@ class Beta(Model):
 
     def tails(self, x: Array, values: Values) -> tuple[Array, Array]:
         a, b = values["a"], values["b"]
-        return logs_of(special.betainc(a, b, x), special.betainc(b, a, 1 - x))
+        return logs_of(scipy.special.betainc(a, b, x), scipy.special.betainc(b, a, 1 - x))
 
     def draw(self, rng: Generator, shape: tuple[int, int], values: Values) -> Array:
         return rng.beta(values["a"], values["b"], shape)
@@ -151,7 +155,9 @@ class Weibull(Model):
             "scale": np.exp(logs.largest + np.log(logs.average(powers)) / shape),
         }
 
-    def information_of(self, names: tuple[str, ...]) -> sympy.Matrix:
+    def information_of(self, names: tuple[str, ...]) -> symbolic.Matrix:
+        import sympy  # Slow to import, and a fit has the result ready made.
+
         shape, scale, g = sympy.Symbol("shape"), sympy.Symbol("scale"), 1 - sympy.EulerGamma
         first = (g**2 + sympy.pi**2 / 6) / shape**2
         return _block(self, names, [[first, -g / scale], [-g / scale, shape**2 / scale**2]])
@@ -188,8 +194,8 @@ class Cauchy(Model):
         scale = (np.abs(upper - location) + np.abs(lower - location)) / 2
         return {"location": location, "scale": np.where(scale > 0, scale, (most - least) / 2)}
 
-    def information_of(self, names: tuple[str, ...]) -> sympy.Matrix:
-        each = 1 / (2 * sympy.Symbol("scale") ** 2)
+    def information_of(self, names: tuple[str, ...]) -> symbolic.Matrix:
+        each = self.read("1 / (2*scale^2)")
         return _block(self, names, [[each, 0], [0, each]])
 
 
@@ -217,7 +223,7 @@ class Uniform(Model):
     log_survival = "log(1 - x/upper)"
     mean_formula = "upper/2"
     ranges = {"upper": POSITIVE}
-    support = Support(NON_NEGATIVE, high=sympy.Symbol("upper"))
+    support = Support(NON_NEGATIVE, high="upper")
     symbols = {"upper": r"\theta"}
 
     def draw(self, rng: Generator, shape: tuple[int, int], values: Values) -> Array:

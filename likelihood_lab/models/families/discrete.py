@@ -4,8 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-import sympy
-from scipy import special
+import scipy
 
 from ...errors import ModelError
 from ...numerics.arrays import Array
@@ -46,7 +45,7 @@ class Binomial(Model):
     mean_formula = "trials*p"
     regressed, links = {"p": "{}"}, FOR_PROBABILITIES
     ranges = {"trials": POSITIVE, "p": PROBABILITY}
-    support = Support(NON_NEGATIVE, high=sympy.Symbol("trials"))
+    support = Support(NON_NEGATIVE, high="trials")
     discrete = True
     symbols = {"trials": "m"}
     draws_smoothly = False
@@ -62,7 +61,9 @@ class Binomial(Model):
 
     def tails(self, x: Array, values: Values) -> tuple[Array, Array]:
         rest, p = values["trials"] - x, values["p"]
-        return logs_of(special.betainc(rest, x + 1, 1 - p), special.betainc(x + 1, rest, p))
+        return logs_of(
+            scipy.special.betainc(rest, x + 1, 1 - p), scipy.special.betainc(x + 1, rest, p)
+        )
 
     def draw(self, rng: Generator, shape: tuple[int, int], values: Values) -> Array:
         return rng.binomial(np.int64(values["trials"]), values["p"], shape)
@@ -84,7 +85,9 @@ class Poisson(Model):
     draws_smoothly = False
 
     def tails(self, x: Array, values: Values) -> tuple[Array, Array]:
-        return logs_of(special.pdtr(x, values["mean"]), special.pdtrc(x, values["mean"]))
+        return logs_of(
+            scipy.special.pdtr(x, values["mean"]), scipy.special.pdtrc(x, values["mean"])
+        )
 
     def draw(self, rng: Generator, shape: tuple[int, int], values: Values) -> Array:
         return rng.poisson(values["mean"], shape)
@@ -129,7 +132,9 @@ class NegativeBinomial(Model):
 
     def tails(self, x: Array, values: Values) -> tuple[Array, Array]:
         size, p = values["size"], values["p"]
-        return logs_of(special.betainc(size, x + 1, p), special.betainc(x + 1, size, 1 - p))
+        return logs_of(
+            scipy.special.betainc(size, x + 1, p), scipy.special.betainc(x + 1, size, 1 - p)
+        )
 
     def draw(self, rng: Generator, shape: tuple[int, int], values: Values) -> Array:
         return rng.negative_binomial(values["size"], values["p"], shape)

@@ -14,11 +14,9 @@ import sympy
 from ..errors import ModelError
 from . import hints
 from .functions import absolute, where
-from .notation import NAME, Token, is_function, tokens
+from .notation import Token, is_function, tokens
 from .taming import COSTLY, NOT_FINITE, refuse_costly_argument, tamed
 from .vocabulary import ARITHMETIC, BORROWED, COMPARISONS, CONSTANTS, FUNCTIONS, power
-
-__all__ = ["FUNCTIONS", "NAME", "parse"]
 
 MAX_LENGTH = 1000
 MAX_DEPTH = 25
