@@ -142,7 +142,7 @@ def _climbs(objective: Objective, fixed: Fixed, guess: Array | None) -> Summit:
         todo = np.flatnonzero(~ends.peaked[0])
         if not len(todo):
             return ends
-    if (starts := objective.starts(fixed)) is not None:
+    if (starts := objective.starts(fixed, guess)) is not None:
         ends = search.climb(starts, rows)
         if ends.peaked[0].all():
             return ends

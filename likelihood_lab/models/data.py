@@ -26,8 +26,8 @@ def refuse_first(values: Array, bad: Array, what: str, problem: str) -> None:
         raise DataError(f"The value {values[index]:.15g} at {_place(index)} of {what} {problem}.")
 
 
-def as_numbers(data: Any, what: str = "the data") -> Array:
-    """A new float array from a number, list, array, pandas column or table."""
+def as_numbers(data: Any, what: str = "the data", copy: bool = True) -> Array:
+    """A float array, new if `copy`, from a number, list, array, pandas column or table."""
     if isinstance(data, str | bytes | dict | set):
         raise DataError(
             f"Give {what} as a list, array or column of numbers, not a {type(data).__name__}. "
@@ -51,14 +51,14 @@ def as_numbers(data: Any, what: str = "the data") -> Array:
                     f"The value {value!r} at {_place(index)} of {what} is not a number."
                 )
     try:
-        values = raw.astype(float)
+        values = raw.astype(float, copy=copy)
     except OverflowError:
         raise DataError(
             f"A value in {what} is too large for a floating-point number. Change the units so "
             f"that it is under {MAX_SIZE:g}."
         ) from None
     if isinstance(data, np.ma.MaskedArray):
-        values[np.ma.getmaskarray(data)] = np.nan
+        return np.where(np.ma.getmaskarray(data), np.nan, values)
     return values
 
 

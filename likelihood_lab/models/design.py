@@ -1,6 +1,7 @@
 """Tables of covariates: their columns as numbers, and the design matrix of a linear predictor."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from copy import copy
 from functools import cached_property
 from typing import Any
@@ -30,7 +31,7 @@ def columns_of(table: Any) -> dict[str, Any]:
     if hasattr(table, "iloc") or hasattr(table, "categories") or _is_text(table):
         name = getattr(table, "name", None)
         return {"x1" if name is None else str(name): table}
-    array = as_numbers(table, "the covariates")
+    array = as_numbers(table, "the covariates", copy=False)
     if array.ndim > 2:
         raise DataError(f"The covariates must be a table, but their shape is {array.shape}.")
     return {f"x{j + 1}": column for j, column in enumerate(array.reshape(len(array), -1).T)}
@@ -93,24 +94,30 @@ class Design(Derives):
     def __init__(self, table: Any, link: str) -> None:
         columns, self.link = columns_of(table), link
         self.levels = {name: levels_of(name, column) for name, column in columns.items()}
-        width = sum(1 if levels is None else len(levels) - 1 for levels in self.levels.values())
-        if not (columns or hasattr(table, "index")) or width > MAX_COVARIATES:
+        if not (columns or hasattr(table, "index")) or self._width > MAX_COVARIATES:
             many = [n for n, levels in self.levels.items() if levels and len(levels) > 20]
             cause = f" {many[0]} is text, so each of its values counts as one." if many else ""
             cause = cause if columns else NO_COLUMNS
             raise DataError(f"A regression takes 1 to {MAX_COVARIATES} covariates.{cause}")
         self.names, self.matrix = self._read(columns, table)
-        if len({*self.names}) < 1 + width:
+        if len({*self.names}) < len(self.names):
             raise DataError('The covariates need different names, none of them "intercept".')
 
+    @property
+    def _width(self) -> int:
+        return sum(1 if levels is None else len(levels) - 1 for levels in self.levels.values())
+
     def _read(self, columns: dict[str, Any], table: Any) -> tuple[tuple[str, ...], Array]:
-        numbers: dict[str, Array] = {}
-        for name, levels in self.levels.items():
-            numbers |= expanded(name, columns[name], levels)
         lengths = {np.size(column) for column in columns.values()} or {len(table)}
         if len(lengths) > 1:
             raise DataError("The covariates have different lengths.")
-        return ("intercept", *numbers), np.array([np.ones(lengths.pop()), *numbers.values()]).T
+        names, rows = ["intercept"], np.empty((self._width + 1, lengths.pop()))
+        rows[0] = 1
+        for name, levels in self.levels.items():
+            for word, values in expanded(name, columns[name], levels).items():
+                rows[len(names)] = values
+                names.append(word)
+        return tuple(names), rows.T
 
     def take(self, cases: Array) -> "Design":
         other = copy(self)  # Like a pickle, it leaves out what was derived.
@@ -132,48 +139,54 @@ class Design(Derives):
         )[1]
 
     @cached_property
-    def _triangle(self) -> tuple[Array, Array]:
-        """The columns' means, and the R of a QR factorisation of the matrix, once centred."""
-        centre = self.matrix.mean(axis=0)
+    def centre(self) -> Array:
+        """The columns' means, with 0 for the intercept's."""
+        centre = self.matrix[:, 0] @ self.matrix / len(self.matrix)
         centre[0] = 0
-        centred = self.matrix - centre
+        return centre
+
+    @cached_property
+    def _factors(self) -> tuple[Array, Array | None]:
+        """The R of a QR factorisation of the centred matrix, and R⁻¹ if it is well conditioned."""
+        centred = self.matrix - self.centre
         products = centred.T @ centred
-        lengths = np.sqrt(products.diagonal())
-        if (
-            lengths.all()
-            and np.linalg.eigvalsh(products / lengths / lengths[:, None])[0] > WELL_CONDITIONED**-2
-        ):
-            return centre, np.linalg.cholesky(products).T  # The same, many times sooner.
+        with suppress(np.linalg.LinAlgError):
+            triangle = np.linalg.cholesky(products).T  # The same R, many times sooner.
+            inverse = np.linalg.inv(triangle)
+            if _keeps_digits(triangle, inverse):
+                return triangle, inverse
         triangle = np.zeros(products.shape)
         triangle[: len(centred)] = np.linalg.qr(centred, mode="r")
-        return centre, triangle
+        return triangle, None
 
     @cached_property
     def root(self) -> Array:
         """A (p, p) matrix whose columns have the same lengths and angles as those of `matrix`."""
-        centre, triangle = self._triangle
-        return triangle + triangle[:, :1] * centre
+        triangle = self._factors[0]
+        return triangle + triangle[:, :1] * self.centre
+
+    @cached_property
+    def well_conditioned(self) -> bool:
+        """Whether the columns, as they stand, are far from collinear."""
+        if (inverse := self._factors[1]) is None:
+            return False
+        uncentred = inverse.copy()  # The inverse of `root`.
+        uncentred[0] -= self.centre @ inverse
+        return _keeps_digits(self.root, uncentred)
 
     @cached_property
     def redundant(self) -> str | None:
         """The first column that adds nothing to those before it."""
-        centre, triangle = self._triangle
-        rounding = ROUNDING * np.abs(centre) * triangle[0, 0]
-        new = np.abs(triangle.diagonal()) > COLLINEAR * np.linalg.norm(triangle, axis=0) + np.abs(
-            rounding
-        )
+        if self.well_conditioned:
+            return None
+        triangle = self._factors[0]
+        rounding = ROUNDING * np.abs(self.centre * triangle[0, 0])
+        new = np.abs(triangle.diagonal()) > COLLINEAR * np.linalg.norm(triangle, axis=0) + rounding
         return None if new.all() else self.names[new.argmin()]
-
-    @cached_property
-    def _well_conditioned(self) -> bool:
-        scaled = self.root / np.linalg.norm(self.root, axis=0)
-        return bool(
-            self.redundant or np.linalg.eigvalsh(scaled.T @ scaled)[0] > WELL_CONDITIONED**-2
-        )
 
     def basis(self, free: Array) -> Array | None:
         """Combinations of the free columns that are orthogonal; None if the columns nearly are."""
-        if self._well_conditioned or not free.any():
+        if self.well_conditioned or self.redundant or not free.any():
             return None
         basis = np.eye(len(free))
         basis[np.ix_(free, free)] = np.linalg.inv(np.linalg.qr(self.root[:, free], mode="r"))
@@ -181,10 +194,21 @@ class Design(Derives):
 
     def least_squares(self, y: Array) -> Array:
         """The (p, B) coefficients for (B, n) responses."""
-        centre, triangle = self._triangle
-        mean = y.mean(axis=1)
+        triangle, inverse = self._factors
+        inverse = np.linalg.inv(triangle) if inverse is None else inverse
+        mean = y @ self.matrix[:, 0] / len(self.matrix)
         products = self.matrix.T @ (y.T - mean)
         products[0] = 0
-        slopes = np.linalg.solve(triangle, np.linalg.solve(triangle.T, products))
-        slopes[0] = mean - centre @ slopes
+        slopes = inverse @ (inverse.T @ products)
+        slopes[0] = mean - self.centre @ slopes
         return slopes
+
+    def spread(self, lines: Array) -> Array:
+        """How far η lies from its average in each row, as (B, n), for (p, B) coefficients."""
+        return lines[1:].T @ self.matrix.T[1:] - (self.centre @ lines)[:, None]
+
+
+def _keeps_digits(root: Array, inverse: Array) -> bool:
+    """Whether the columns' variance inflation factors are small enough, in all."""
+    inflation = np.vecdot(root.T, root.T) @ np.vecdot(inverse, inverse)
+    return bool(inflation < WELL_CONDITIONED**2)

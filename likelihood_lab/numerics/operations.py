@@ -32,8 +32,9 @@ def _needs_care(u: Any) -> bool:
 def _log_phi(u: Any) -> Any:
     if _needs_care(u):
         return scipy.special.log_ndtr(u)
-    tail = scipy.special.ndtr(-np.abs(u))
-    return np.where(u > 0, np.log1p(-tail), np.log(tail))
+    tail, upper = scipy.special.ndtr(-np.abs(u)), (u > 0).astype(float)
+    # One of these logs is 0. Choosing with np.where would take longer than both.
+    return np.log1p(-tail * upper) + np.log(np.maximum(tail, upper))
 
 
 def _mills(u: Any, logged: Any) -> Any:

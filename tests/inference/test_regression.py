@@ -1,5 +1,6 @@
 """Regression against R, its score equations and a test for separation."""
 
+import mpmath
 import numpy as np
 import pytest
 from scipy import optimize, special, stats
@@ -81,3 +82,60 @@ def test_a_study_of_a_regression_on_years():
     for name in model.parameters:
         assert study.coverage(name).missing == 0
         assert study.coverage(name) == pytest.approx(0.95, abs=0.03)
+
+
+@pytest.mark.parametrize("shift, closeness", [(0, 1), (50, 1), (0, 0.003), (1e6, 1)])
+@pytest.mark.parametrize("variance", [None, 3])
+def test_a_normal_line_is_least_squares_to_its_last_digits(shift, closeness, variance):
+    rng = np.random.default_rng(3)
+    first, other, noise = rng.normal(size=(3, 60))
+    covariates = np.column_stack([first, first + closeness * other]) + shift
+    y = 1000 + 2 * first + noise
+    with mpmath.workdps(60):
+        design = mpmath.matrix(np.column_stack([np.ones(60), covariates]))
+        line, length = mpmath.qr_solve(design, mpmath.matrix(y))
+    expected = [*map(float, line), *([] if variance else [float(length) ** 2 / 60])]
+    fit = ll.fit(ll.Regression(ll.Normal(variance=variance), covariates), y)
+    assert [*fit.estimate.values()] == pytest.approx(expected, rel=1e-7 if shift > 50 else 1e-11)
+
+
+def test_counts_and_known_variances_weight_a_normal_line():
+    rng = np.random.default_rng(4)
+    x, y, weights = rng.normal(size=20), rng.normal(size=20), rng.integers(1, 9, 20)
+    slope = pytest.approx(np.polyfit(x, y, 1, w=weights**0.5)[0])
+    assert ll.fit(ll.Regression(ll.Normal(), x), y, counts=weights).estimate["x1"] == slope
+    assert ll.fit(ll.Regression(ll.Normal(variance=1 / weights), x), y).estimate["x1"] == slope
+
+
+@pytest.mark.parametrize("intercept", [-4, 0.5])
+@pytest.mark.parametrize(
+    "family, options, others",
+    [
+        (ll.Bernoulli(), {"link": "probit"}, {}),
+        (ll.Bernoulli(), {"link": "cloglog"}, {}),
+        (ll.Binomial(trials=np.arange(1, 31)), {}, {}),
+        (ll.Geometric(), {}, {}),
+        (ll.Poisson(), {"exposure": np.geomspace(10, 0.01, 30)}, {}),
+        (ll.NegativeBinomial(), {}, {"size": 1}),
+        (ll.Normal(), {}, {"variance": 2}),
+    ],
+)
+def test_a_study_finds_what_single_fits_do(family, options, others, intercept):
+    model = ll.Regression(family, np.linspace(-1, 2, 30) ** 3, **options)
+    study = ll.study(model, {"intercept": intercept, "x1": 0.4} | others, reps=45, seed=5)
+    for y, estimate in zip(study.samples[:12], study.estimates["x1"], strict=False):
+        try:
+            fit = ll.fit(model, y)
+        except ll.NoMaximumError:
+            assert np.isnan(estimate)
+        else:
+            assert estimate == pytest.approx(fit.estimate["x1"], abs=1e-5 * fit.se()["x1"])
+
+
+def test_a_regression_keeps_its_own_copy_of_the_covariates():
+    covariates = np.arange(12.0).reshape(6, 2) ** 2
+    linear = ll.Regression(ll.Poisson(), covariates)
+    curved = ll.Regression(ll.Poisson(), covariates, {"mean": "a*x2"}, {"a": (0, np.inf)})
+    kept, covariates[:] = covariates[:, 1].copy(), 0
+    assert linear.mean({"intercept": 0, "x1": 0, "x2": 0.01}) == pytest.approx(np.exp(kept / 100))
+    assert curved.mean({"a": 1}) == pytest.approx(kept)

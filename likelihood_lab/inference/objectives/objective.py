@@ -94,7 +94,7 @@ class Objective(Surface, Derives):
         """The (k, B) maxima if they have a formula, with NaN where there is none."""
         return None
 
-    def starts(self, fixed: Fixed) -> Array | None:
+    def starts(self, fixed: Fixed, guess: Array | None = None) -> Array | None:
         """(k, S, B) points to climb from, if the family knows any."""
         return None
 

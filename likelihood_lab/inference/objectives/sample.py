@@ -14,7 +14,7 @@ from ...models.model import Model
 from ...numerics.arrays import Array, stacked
 from ...numerics.maximiser.surface import Limits, Status, Summit
 from ..observations import like
-from . import starts
+from . import linear, starts
 from .objective import Fixed, Objective
 from .plain_reasons import plain_reason
 from .terms import Term, split
@@ -154,6 +154,8 @@ class Sample(Objective):
             )
 
     def solved(self, fixed: Fixed) -> Array | None:
+        if self.model.design is not None:
+            return linear.solved(self.model, self.batch) if self._plain and not fixed else None
         theta = (
             starts.from_family(self.model, self.family.closed_form, self.batch, fixed)
             if self._plain
@@ -166,9 +168,9 @@ class Sample(Objective):
             return None  # The new parameters' ranges may cut the family's maximum off.
         return np.where(inside, theta[:, 0], np.nan)
 
-    def starts(self, fixed: Fixed) -> Array | None:
+    def starts(self, fixed: Fixed, guess: Array | None = None) -> Array | None:
         if self.model.map.design is not None:
-            return starts.for_linear(self.model, self.batch, fixed)
+            return linear.starts(self.model, self.batch, fixed, guess if self._plain else None)
         for hook in (self.family.starts, self.family.closed_form):  # Rough, if there is censoring.
             if (
                 theta := starts.from_family(self.model, hook, self.batch, fixed, rough=True)

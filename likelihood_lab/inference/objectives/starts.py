@@ -4,19 +4,16 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-import scipy
 
 from ...models.batch import Batch
 from ...models.dimensions import Dimensions
-from ...models.maps import DESIGN, EXPOSURE
 from ...models.model import Model
 from ...models.parameters import Values
-from ...numerics.arrays import Array, stacked
+from ...numerics.arrays import Array
 from ...numerics.maximiser.surface import Limits
 from ...numerics.stretch import from_line, to_line
 from .objective import Fixed
 
-SUBSETS = 20  # Lines through a few rows each, for a family that outliers give several peaks.
 MOST_POSITIONS = 300  # A location whose scale is known may have a peak near any observation.
 SHARES = np.array([0.5, 0.3, 0.7, 0.1, 0.9, 0.2, 0.8, 0.02, 0.98])[:, None]
 PLAIN_SIZES = np.array([1, 0.5, 2, 0.2, 4, 10])[:, None]
@@ -43,50 +40,6 @@ def from_family(
     for row, column in zip(result, columns, strict=True):
         row[:] = column
     return result
-
-
-def for_linear(model: Model, batch: Batch, fixed: Fixed) -> Array:
-    """Least squares on the link's scale, and the family's own guess at the rest from what is
-    left."""
-    design, family, y = model.map.design, model.family, batch.x
-    assert design is not None
-    matrix, known = batch.covariates[DESIGN], model.known | batch.covariates
-    if design.link == "identity":
-        z = y
-    elif design.link == "log":
-        floor = 0.5 if model.discrete else np.where(y > 0, 0, np.abs(y).mean() / 10 - y)
-        z = np.log((y + floor) / known.get(EXPOSURE, 1))
-    else:
-        share = (
-            (y + 0.5) / (known.get("trials", 1) + 1)
-            if model.support.fixed.high == 1 or "trials" in known
-            else 1 / (y + 2)
-        )
-        z = {
-            "logit": scipy.special.logit(share),
-            "probit": scipy.special.ndtri(share),
-            "cloglog": np.log(-np.log1p(-share)),
-        }[design.link]
-    lines = [design.least_squares(z)]
-    if family.several_maxima:
-        rng, p = np.random.default_rng(0), matrix.shape[1]
-        subsets = (rng.choice(batch.n, min(batch.n, p + 1), replace=False) for _ in range(SUBSETS))
-        lines += [np.linalg.pinv(matrix[rows]) @ z[:, rows].T for rows in subsets]
-    others, result = model.parameters[matrix.shape[1] :], []
-    for line in lines:
-        guess: Any = {}
-        if others and not model.discrete:
-            left = z - line.T @ matrix.T
-            left = Batch(left if design.link == "identity" else np.exp(left), batch.weights)
-            guess = family.closed_form(left, {}) or family.starts(left, {})
-            if design.link == "log" and "variance" in guess:
-                guess = {"variance": Batch(y - np.exp(line.T @ matrix.T), batch.weights).variance}
-        rest = [np.nan_to_num(guess.get(name, 1.0), nan=1, posinf=1) for name in others]
-        result.append(stacked([*line, *(np.where(value > 0, value, 1) for value in rest)]))
-    theta = np.stack(result, axis=1)
-    for j, value in fixed.items():
-        theta[j] = value
-    return theta
 
 
 def imputed(model: Model, batch: Batch) -> Batch:
