@@ -2,14 +2,11 @@
 
 import copy
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from functools import lru_cache
+from contextlib import suppress
 from typing import Any
 
 import matplotlib.figure
 from matplotlib.axes import Axes
-from matplotlib.backends.backend_agg import FigureCanvasAgg, RendererAgg
 from PIL import Image
 
 from likelihood_lab.explore.edges import Arrows, announcement
@@ -17,14 +14,7 @@ from likelihood_lab.explore.live.layouts import narrow
 from likelihood_lab.explore.live.paths import Recorder, Shape
 from likelihood_lab.plots import style
 from likelihood_lab.plots.figures import SHARP, Figure
-
-# A sheet of pixels takes 5 MB, so all explorers measure their text and paint on the same one.
-_sheet = lru_cache(maxsize=1)(RendererAgg)
-
-
-class _SharedCanvas(FigureCanvasAgg):
-    def get_renderer(self) -> RendererAgg:
-        return _sheet(*self.get_width_height(physical=True), self.figure.dpi)
+from likelihood_lab.plots.sheet import on_the_sheet
 
 
 class Painter:
@@ -73,7 +63,7 @@ class Painter:
             # The figure may refer to its owner, through a formatter for instance.
             twin = copy.deepcopy(self.figure, {id(owner): owner})
             twin.set(dpi=self.figure.dpi, visible=True)
-            with _on_the_sheet(twin):
+            with on_the_sheet(twin):
                 narrow(twin, width, self._house_legend)
             layout = _background(twin)
         self.layouts = self.layouts | {width: layout}
@@ -88,12 +78,11 @@ class Painter:
 
     def paint(self) -> Image.Image:
         """The whole picture, at double resolution."""
-        with _on_the_sheet(self.figure) as canvas:
-            canvas.draw()
+        with on_the_sheet(self.figure, to_paint=True) as sheet:
+            self.figure.draw(sheet)
             for ax in panels(self.figure):
-                _draw_moving(ax, canvas.renderer)
-            size = canvas.get_width_height(physical=True)
-            return Image.frombytes("RGBA", size, canvas.buffer_rgba()).convert("RGB")
+                _draw_moving(ax, sheet)
+            return sheet.picture()
 
 
 def panels(figure: matplotlib.figure.Figure) -> list[Any]:
@@ -107,17 +96,9 @@ def _draw_moving(ax: Axes, renderer: Any) -> None:
         artist.draw(renderer)
 
 
-@contextmanager
-def _on_the_sheet(figure: matplotlib.figure.Figure) -> Iterator[FigureCanvasAgg]:
-    try:
-        yield _SharedCanvas(figure)
-    finally:
-        FigureCanvasAgg(figure)  # savefig must not use the shared sheet
-
-
 def _background(figure: matplotlib.figure.Figure) -> dict[str, Any]:
     recorder = Recorder(figure)
-    with _on_the_sheet(figure):
+    with on_the_sheet(figure):
         figure.draw(recorder)
     figure.set_layout_engine("none")  # from now on nothing may move the panels
     return {

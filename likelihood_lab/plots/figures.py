@@ -13,6 +13,7 @@ from matplotlib.text import Text
 from PIL import Image
 
 from likelihood_lab.plots import style
+from likelihood_lab.plots.sheet import on_the_sheet
 
 SHARP = 2  # pixels to a CSS pixel, for high-resolution screens
 
@@ -63,15 +64,22 @@ class Figure(matplotlib.figure.Figure):
             text.set_math_fontfamily("dejavuserif")
         super().draw(renderer)
 
+    def _picture(self) -> Image.Image:
+        usual, self.dpi = self.dpi, SHARP * style.DPI
+        try:
+            with on_the_sheet(self, to_paint=True) as sheet:
+                self.draw(sheet)
+                return sheet.picture()
+        finally:
+            self.dpi = usual
+
     def _repr_mimebundle_(self, **options: Any) -> tuple[dict, dict]:
         if self in _unshown:
             _unshown.remove(self)
-        file = io.BytesIO()
-        self.savefig(file, format="tiff", dpi=SHARP * style.DPI)
         alt = self.alt or "; ".join(
             f"{ax.get_ylabel() or 'A plot'} against {ax.get_xlabel() or 'x'}" for ax in self.axes
         )
-        return picture_bundle(Image.open(file).convert("RGB"), alt, f"<Figure: {alt}>")
+        return picture_bundle(self._picture(), alt, f"<Figure: {alt}>")
 
 
 def new_figure(width: int = style.WIDTH, height: int = style.HEIGHT, alt: str = "") -> Figure:

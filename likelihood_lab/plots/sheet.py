@@ -1,0 +1,45 @@
+"""The one sheet of pixels on which every figure measures its text, and is painted.
+
+A sheet takes 5 MB or more, and a figure's text keeps hold of the last one that it was drawn on. So
+this one has its full size only while a picture is being painted.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from matplotlib.backends.backend_agg import FigureCanvasAgg, RendererAgg
+from matplotlib.figure import Figure
+from PIL import Image
+
+
+class Sheet(RendererAgg):
+    def resize(self, width: int, height: int, dpi: float) -> None:
+        parser = self.mathtext_parser  # It remembers the formulas that it has typeset.
+        super().__init__(width, height, dpi)
+        self.mathtext_parser = parser
+
+    def picture(self) -> Image.Image:
+        """An RGB copy of what has been painted."""
+        size = int(self.width), int(self.height)
+        return Image.frombytes("RGB", size, self.buffer_rgba(), "raw", "RGBX")
+
+
+_sheet = Sheet(1, 1, dpi=1)
+
+
+class _SharedCanvas(FigureCanvasAgg):
+    def get_renderer(self) -> RendererAgg:
+        return _sheet
+
+
+@contextmanager
+def on_the_sheet(figure: Figure, to_paint: bool = False) -> Iterator[Sheet]:
+    """Lend the sheet to a figure. To measure text, one pixel is enough."""
+    own, shared = figure.canvas, _SharedCanvas(figure)
+    width, height = shared.get_width_height(physical=True) if to_paint else (1, 1)
+    try:
+        _sheet.resize(width, height, figure.dpi)
+        yield _sheet
+    finally:
+        _sheet.resize(1, 1, figure.dpi)
+        figure.set_canvas(own)
