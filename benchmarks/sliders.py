@@ -6,6 +6,7 @@ By default every third explorer is timed. Each contender is shown in the same ce
 page by probe.js.
 """
 
+import compileall
 import sys
 import tempfile
 import time
@@ -175,6 +176,8 @@ def from_a_fresh_kernel(page, code, selector):
 
 
 def first_picture(page):
+    # The peer's libraries were compiled when pip installed them. An editable install is not.
+    compileall.compile_dir(ROOT / "likelihood_lab", quiet=1)
     contenders = (FIRST_EXPLORER, PICTURE), (FIRST_INTERACT, INTERACT_PICTURE)
     rounds = [[from_a_fresh_kernel(page, *each) for each in contenders] for _ in range(3)]
     ours, peer = map(median, zip(*rounds, strict=True))

@@ -1,7 +1,8 @@
-"""Classic data sets that work offline, and a reader for your own file."""
+"""Classic data sets that work offline, and a reader for your own file.
 
-from likelihood_lab.datasets.catalogue import Description, describe, load, names
-from likelihood_lab.datasets.reading import read_data
-from likelihood_lab.datasets.text import read_text
+Each name in `__init__.pyi` is imported when it is first used, so that `arrays` needs no pandas.
+"""
 
-__all__ = ["Description", "describe", "load", "names", "read_data", "read_text"]
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -4,11 +4,14 @@ import tomllib
 from dataclasses import dataclass
 from html import escape
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import pandas as pd
+import numpy as np
 
 from likelihood_lab.errors import DataError
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 HERE = Path(__file__).parent
 
@@ -49,7 +52,7 @@ def _catalogue() -> dict[str, Any]:
 
 
 def names() -> list[str]:
-    """The names that `load` and `describe` accept."""
+    """The names that `load`, `arrays` and `describe` accept."""
     return list(_catalogue())
 
 
@@ -63,10 +66,26 @@ def describe(name: str) -> Description:
     return Description(name, **_catalogue()[name])
 
 
-def load(name: str) -> pd.DataFrame:
+def load(name: str) -> "pd.DataFrame":
     """A fresh copy of a built-in data set.
 
     >>> len(load("air_conditioning")["hours"])
     24
     """
-    return pd.read_csv(HERE / "data" / f"{describe(name).name}.csv")
+    import pandas as pd  # Slow to import, and only this needs it.
+
+    return pd.read_csv(_file(name))
+
+
+def arrays(name: str) -> dict[str, np.ndarray]:
+    """A fresh copy of a built-in data set, as a NumPy array for each column.
+
+    >>> arrays("air_conditioning")["hours"][:3]
+    array([3, 5, 5])
+    """
+    rows = np.genfromtxt(_file(name), delimiter=",", names=True, dtype=None, encoding="utf-8")
+    return {column: rows[column].copy() for column in rows.dtype.names or ()}
+
+
+def _file(name: str) -> Path:
+    return HERE / "data" / f"{describe(name).name}.csv"

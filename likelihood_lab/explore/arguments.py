@@ -90,7 +90,7 @@ def model_and_data(
         return model_of(model, data)
     if model is None and data is None:
         name, column = usual_data
-        data = datasets.load(name)[column]
+        data = datasets.arrays(name)[column]
     return read_model(usual if model is None else model), data
 
 

@@ -57,3 +57,17 @@ def test_published_totals():
 def test_unknown_name_lists_the_choices():
     with pytest.raises(DataError, match="horse_kicks"):
         datasets.load("horses")
+
+
+@pytest.mark.parametrize("name", datasets.names())
+def test_arrays_holds_what_pandas_reads(name):
+    table, arrays = datasets.load(name), datasets.arrays(name)
+    assert list(arrays) == list(table)
+    for column, values in arrays.items():
+        assert values.tolist() == table[column].tolist()
+        assert values.dtype.kind == table[column].dtype.kind.replace("O", "U")
+
+
+def test_arrays_refuses_an_unknown_name():
+    with pytest.raises(DataError, match="no data set called 'hours'"):
+        datasets.arrays("hours")

@@ -1,7 +1,7 @@
 """Probit and Tobit."""
 
 import numpy as np
-from scipy import special
+import scipy
 
 from likelihood_lab.exercises import Exercise
 from likelihood_lab.numerics.arrays import Array
@@ -33,7 +33,7 @@ EXERCISES = {
                 lambda beta, z: _density(z.mean(axis=0) @ beta) * beta
             ),
             "That uses the distribution function. Its derivative is the density.": (
-                lambda beta, z: special.ndtr(z @ beta).mean() * beta
+                lambda beta, z: scipy.special.ndtr(z @ beta).mean() * beta
             ),
             "That adds the effects over people. Take their average.": (
                 lambda beta, z: _density(z @ beta).sum() * beta
@@ -43,7 +43,7 @@ EXERCISES = {
     ),
     "17_tobit_loglik": Exercise(
         solution=lambda mean, sigma, y: _tobit(
-            y, _seen(mean, sigma, y), special.log_ndtr(-mean / sigma)
+            y, _seen(mean, sigma, y), scipy.special.log_ndtr(-mean / sigma)
         ),
         cases=[
             {"mean": slope * np.arange(5.0) - 1, "sigma": sigma, "y": _spending}
@@ -60,12 +60,12 @@ EXERCISES = {
             ),
             "That gives each zero the chance of being above 0. It is the other tail.": (
                 lambda mean, sigma, y: _tobit(
-                    y, _seen(mean, sigma, y), special.log_ndtr(mean / sigma)
+                    y, _seen(mean, sigma, y), scipy.special.log_ndtr(mean / sigma)
                 )
             ),
             "Each positive response also adds -log(sigma), which is not a constant.": (
                 lambda mean, sigma, y: _tobit(
-                    y, _seen(mean, sigma, y) + np.log(sigma), special.log_ndtr(-mean / sigma)
+                    y, _seen(mean, sigma, y) + np.log(sigma), scipy.special.log_ndtr(-mean / sigma)
                 )
             ),
         },

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 import numpy as np
-from scipy import special
+import scipy
 
 from likelihood_lab.explore.arguments import model_and_truth, read_seed
 from likelihood_lab.explore.artists import Curve, Histogram, Points
@@ -82,7 +82,7 @@ class NormalLimit(Explorer):
         errors = experiment.errors(study)
         for (histogram, dots), error in zip(self.drawn, errors.values(), strict=True):
             histogram.set(error, self.room.edges(error))
-            dots.set(self.normal, np.nanquantile(error, special.ndtr(self.normal)))
+            dots.set(self.normal, np.nanquantile(error, scipy.special.ndtr(self.normal)))
         z = errors.pop("MLE")
         numbers = {
             "mean": np.nanmean(z),

@@ -1,7 +1,7 @@
 """Maxima on the boundary: a parameter that is an end of the support."""
 
 import numpy as np
-from scipy import special
+import scipy
 
 from likelihood_lab.errors import ModelError
 from likelihood_lab.explore.arguments import model_and_truth, read_seed, require_single_numbers
@@ -151,7 +151,7 @@ class EdgeErrors(Explorer):
             "mean of √n × error": mean / np.sqrt(n),
             "mean of n × error": mean,
             "past the truth": np.mean(edge.side * errors > 0),
-            "normal curve past it": special.ndtr(edge.side * mean / spread),
+            "normal curve past it": scipy.special.ndtr(edge.side * mean / spread),
         }
         return numbers, (
             f"The estimate is never {'above' if edge.side > 0 else 'below'} the truth, yet the "

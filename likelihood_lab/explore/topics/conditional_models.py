@@ -24,8 +24,8 @@ class Squares(Explorer):
     height = 410
 
     def __init__(self) -> None:
-        households = datasets.load("engel_food").iloc[::12]
-        self.x, self.y = households["income"].to_numpy(), households["food"].to_numpy()
+        households = datasets.arrays("engel_food")
+        self.x, self.y = households["income"][::12], households["food"][::12]
         self.best = lines.least_squares(self.x, self.y)[1]
         self.slopes = np.linspace(0.28, 0.82, 109)
         self.sums = (lines.residuals(self.x, self.y, self.slopes) ** 2).sum(axis=1)

@@ -52,7 +52,7 @@ class Tilting(Explorer):
 
     def __init__(self, model: Model | None = None, data: Any = None) -> None:
         if model is None and data is None:
-            table = datasets.load("saxony_families")
+            table = datasets.arrays("saxony_families")
             data = table["boys"].repeat(table["families"])
         self.model = model = read_model(Binomial(trials=12) if model is None else model)
         family = family_of(model)

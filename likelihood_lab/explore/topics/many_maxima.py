@@ -178,7 +178,7 @@ class Spike(Explorer):
 
     def __init__(self, data: Any = None) -> None:
         if data is None:
-            data = datasets.load("old_faithful")["eruption_minutes"]
+            data = datasets.arrays("old_faithful")["eruption_minutes"]
         if isinstance(data, Model | type):
             raise DataError("This explorer always fits a normal mixture. Give it only the data.")
         self.good, self.single = fit_data(NormalMixture(), data), fit(Normal(), data).estimate

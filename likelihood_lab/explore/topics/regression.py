@@ -45,8 +45,8 @@ class CurveByHand(Explorer):
         self, model: Regression | None = None, data: Any = None, parameter: str | None = None
     ) -> None:
         if model is None and data is None:
-            flights = datasets.load("challenger")
-            model = Regression(Binomial(trials=6), flights[["temperature_f"]])
+            flights = datasets.arrays("challenger")
+            model = Regression(Binomial(trials=6), {"temperature_f": flights["temperature_f"]})
             data = flights["damaged"]
         design: Any = getattr(model, "design", None)
         if model is None or design is None:

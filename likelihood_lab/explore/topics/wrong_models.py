@@ -173,7 +173,7 @@ class Outlier(Explorer):
         require_single_numbers(read_model(model))
         self.models = read_rival(rival, model)
         if data is None:
-            data = datasets.load("newcomb_light")["deviation_ns"]
+            data = datasets.arrays("newcomb_light")["deviation_ns"]
             if common_support(self.models)[0] > data.min():
                 raise DataError("Give data with your model, as the second argument.")
         self.names = [read_parameter(each, parameter) for each in self.models]

@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from scipy import special
+import scipy
 
 from ...models.parameters import whole_number
 from ...numerics.arrays import Array
@@ -27,10 +27,10 @@ def hodges_risk(theta: Any, n: int) -> Array:
     cut = hodges_threshold(n) * np.sqrt(n)
     shift = np.sqrt(n) * np.abs(np.asarray(theta, dtype=float))
     a, b = -cut - shift, cut - shift
-    inside = special.ndtr(b) - special.ndtr(a)
+    inside = scipy.special.ndtr(b) - scipy.special.ndtr(a)
     return shift**2 * inside + _square_below(a) + _square_below(-b)
 
 
 def _square_below(a: Array) -> Array:
     """E(Z²; Z < a) = Φ(a) − a φ(a)."""
-    return special.ndtr(a) - a * np.exp(-(a**2) / 2) / np.sqrt(2 * np.pi)
+    return scipy.special.ndtr(a) - a * np.exp(-(a**2) / 2) / np.sqrt(2 * np.pi)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy import special
+import scipy
 
 from likelihood_lab.models import Model
 from likelihood_lab.numerics.arrays import Array, quietly
@@ -29,7 +29,7 @@ class ExpectedLogDensity:
 
 def limiting_power(shift: Any, critical: float) -> Array:
     """The chance that an N(`shift`, 1) variable lies beyond ± `critical`."""
-    return special.ndtr(shift - critical) + special.ndtr(-shift - critical)
+    return scipy.special.ndtr(shift - critical) + scipy.special.ndtr(-shift - critical)
 
 
 def is_erratic(values: Array) -> bool:

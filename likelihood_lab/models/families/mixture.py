@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from scipy import special
+import scipy
 
 from ...errors import ModelError
 from ...numerics.arrays import Array, stacked
@@ -102,8 +102,12 @@ class NormalMixture(Model):
             count, ratio = size * share, values[f"variance{own}"] / values[f"variance{other}"]
             apart = np.abs(values["mean2"] - values["mean1"]) / np.sqrt(values[f"variance{other}"])
             reach = 3 * np.sqrt(ratio)  # The other would put `expected` values where this one lies.
-            expected = (size - count) * (special.ndtr(reach - apart) - special.ndtr(-reach - apart))
-            log_chance = np.log(size) + (count - 1) * np.log(expected) - special.gammaln(count)
+            expected = (size - count) * (
+                scipy.special.ndtr(reach - apart) - scipy.special.ndtr(-reach - apart)
+            )
+            log_chance = (
+                np.log(size) + (count - 1) * np.log(expected) - scipy.special.gammaln(count)
+            )
             plain = (count > FEWEST_APART) & (expected < count) & (log_chance < np.log(CHANCE))
             good = good & (
                 plain | (count >= np.where(ratio < MIN_RATIO, MIN_NARROW_COUNT, MIN_COUNT))
