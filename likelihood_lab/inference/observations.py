@@ -140,7 +140,7 @@ def _check_exact(model: Model, x: Array, used: Any) -> None:
         used = used.reshape(-1, *[1] * (x.ndim - 1))
         x = np.where(used, x, 0)
     check_values(x, allowed, model.discrete, used=used)
-    if (model.rows or model.map.truncated) and x.ndim == 1:
+    if (model.rows and model.support.names or model.map.truncated) and x.ndim == 1:
         low, high = (np.broadcast_to(end, x.shape) for end in reach(model, model.map.covariates))
         if (outside := ((x < low) | (x > high)) & used).any():
             first = outside.argmax()

@@ -33,6 +33,7 @@ def as_numbers(data: Any, what: str = "the data", copy: bool = True) -> Array:
             f"Give {what} as a list, array or column of numbers, not a {type(data).__name__}. "
             "ll.read_data reads a file."
         )
+    data = data.to_numpy() if hasattr(data, "iloc") else data  # np.asarray takes far longer.
     try:
         raw = np.atleast_1d(np.asarray(list(data) if hasattr(data, "__next__") else data))
     except ValueError:
@@ -78,7 +79,7 @@ def check_values(
     values: Array, allowed: Range, whole: bool, what: str = "the data", used: Any = True
 ) -> None:
     """Refuse missing values, values outside `allowed`, and fractions where counts are due."""
-    least, most = values.min(), values.max()
+    least, most = float(values.min()), float(values.max())
     in_range = allowed.contains(least) and allowed.contains(most)
     size = max(-least, most)
     if in_range and size and not 1 / MAX_SIZE < size < MAX_SIZE:

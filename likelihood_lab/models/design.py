@@ -38,23 +38,32 @@ def columns_of(table: Any) -> dict[str, Any]:
 
 
 def _is_text(column: Any) -> bool:
+    if getattr(getattr(column, "dtype", None), "kind", "O") not in "OU":
+        return False
     if hasattr(column, "cat") or hasattr(column, "categories"):
         return True
-    values = np.atleast_1d(np.asarray(column, dtype=None if hasattr(column, "dtype") else object))
-    return (
-        values.ndim == 1 and values.dtype.kind in "OU" and any(isinstance(v, str) for v in values)
-    )
+    values = np.atleast_1d(np.asarray(column, dtype=object))
+    return values.ndim == 1 and any(isinstance(v, str) for v in values)
+
+
+def _distinct(column: Any) -> tuple[Array, list[Any]]:
+    """Each row's place in a list of the column's different values, and that list."""
+    if hasattr(column, "factorize"):  # pandas does it several times sooner.
+        places, values = column.factorize(use_na_sentinel=False)
+        return places, values.tolist()
+    rows = np.atleast_1d(np.asarray(column, dtype=object)).tolist()
+    place = {value: j for j, value in enumerate(dict.fromkeys(rows))}
+    return np.fromiter(map(place.get, rows), int, len(rows)), list(place)
 
 
 def levels_of(name: str, column: Any) -> list[Any] | None:
     """The levels of a text or categorical column, in order; None for a column of numbers."""
     if not _is_text(column):
         return None
-    categories = getattr(getattr(column, "cat", column), "categories", None)
+    values = set(column.unique() if hasattr(column, "unique") else _distinct(column)[1])
+    categories = getattr(getattr(column, "dtype", None), "categories", None)
     if categories is not None:
-        used = set(column)
-        return [level for level in categories if level in used]
-    values = np.atleast_1d(np.asarray(column, dtype=object))
+        return [level for level in categories if level in values]
     texts = {value for value in values if isinstance(value, str)}
     if any(isinstance(value, int | float) and value == value for value in values):
         raise DataError(f"The covariate {name} mixes numbers with text, such as {min(texts)!r}.")
@@ -72,15 +81,16 @@ def expanded(
         check_values(values, REAL, False, what)
         return {name: values}
     codes = {level: code for code, level in enumerate(levels)}
-    values = np.atleast_1d(np.asarray(column, dtype=object))
-    coded = np.array([codes.get(value, -1) for value in values])
+    places, distinct = _distinct(column)
+    coded = np.array([codes.get(value, -1) for value in distinct], int)[places]
     if (coded < 0).any():
         place = int(coded.argmin())
+        value = distinct[places[place]]
         problem = f"is not among its levels, {', '.join(map(str, levels))}"
-        if not isinstance(values[place], str | int):
+        if not isinstance(value, str | int):
             problem = "is missing. Remove the row or fill it in"
         raise DataError(
-            f"The value {values[place]!r} at position {place} (counting from 0) of {what} "
+            f"The value {value!r} at position {place} (counting from 0) of {what} "
             f"{problem}."
         )
     return {

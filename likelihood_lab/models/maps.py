@@ -21,7 +21,7 @@ from .data import common_labels
 from .design import Design, columns_of, expanded
 from .parameters import Derives, Values
 from .probes import Ranges, probe_values
-from .ranges import REAL, Range
+from .ranges import POSITIVE, REAL, Range
 
 # No parameter's name holds a space, so these cannot clash with one.
 LOW, HIGH = "lowest seen", "highest seen"  # The window of a truncated model.
@@ -111,6 +111,8 @@ class ParameterMap(Derives):
             for n, v in (self.known | self.columns).items()
             if n not in (LOW, HIGH)
         }
+        if self.design is not None:  # A link holds for any amounts, so new data reuse its algebra.
+            spans |= dict.fromkeys(PER_UNIT.keys() & self.columns.keys(), POSITIVE)
         return tuple((self.variables | spans).items())
 
     @cached_property

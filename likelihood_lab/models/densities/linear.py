@@ -22,11 +22,10 @@ def add_lifted(total: Array, inner: Any, block: Block, matrix: Array) -> None:
     p, count = matrix.shape[1], total.shape[-1]
     m, corner = len(total) - p + 1, _weighted(inner[0], block, count)
     if count > p:  # Many samples: one product does for all.
-        total[:p, :p] += (
-            corner @ (matrix[:, :, None] * matrix[:, None]).reshape(-1, p * p)
-        ).T.reshape(p, p, -1)
+        pairs = (matrix.T[:, None] * matrix.T).reshape(p * p, -1)
+        total[:p, :p] += (pairs @ corner.T).reshape(p, p, -1)
     else:
-        total[:p, :p] += ((matrix.T * corner[:, None]) @ matrix).transpose(1, 2, 0)
+        total[:p, :p] += ((matrix.T * corner[:, None]) @ matrix).T
     for i in range(1, m):
         cross = (_weighted(inner[i], block, count) @ matrix).T
         total[:p, p + i - 1] += cross
@@ -39,7 +38,7 @@ def _weighted(term: Any, block: Block, count: int) -> Array:
     if block.weights is not None:
         term = np.where(block.weights == 0, 0, term * block.weights)
     shape = (count, block.x.shape[1])
-    return term if np.shape(term) == shape else np.full(shape, term)
+    return term if term.shape == shape else np.full(shape, term)
 
 
 class LinearDensity(Density):
@@ -76,12 +75,12 @@ class LinearDensity(Density):
                     part[0] += block.sum(self._inner.varying(block.x, inner, block.covariates))
                     continue
                 terms = self._inner.derivatives(block.x, inner, block.covariates, block.weights)
-                value, gradient, hessian = (a[..., block.place] for a in unpack(result, k))
+                value, gradient, hessian = unpack(part, k)
                 matrix = directions(block, basis)
                 value += block.sum(terms[0])
                 gradient[:p] += (_weighted(terms[1], block, len(value)) @ matrix).T
-                for row, term in zip(gradient[p:], terms[2:], strict=False):
-                    row += block.sum(term)
+                for j in range(p, k):
+                    gradient[j] += block.sum(terms[2 + j - p])
                 add_lifted(hessian, terms[1 + len(inner) :], block, matrix)
             return result
 
