@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array, quietly
+from ..arrays import BLOCK, Array, quietly, slices
 from .frames import PIECES, Frame, LogFunction
 from .panels import beyond, outer_heights, refined
 
@@ -151,11 +151,14 @@ def _interpolated(quantile: Callable[[Array], Array], u: Array) -> Array:
     start, rise = grid[:-1:2], np.diff(grid[::2])
     straight = np.abs(grid[1::2] - start - rise / 2) < STRAIGHT * rise
     rise[~(straight & (start != np.round(start)) | (rise == 0))] = np.nan  # Counts stay whole.
-    x = u * GRID
-    cell = x.astype(np.intp)
-    x -= cell
-    x *= rise.take(cell, mode="clip")
-    x += start.take(cell, mode="clip")
-    curved = np.isnan(x) | (cell == GRID)
-    x[curved] = quantile(u[curved])
-    return x
+    start, rise = np.append(start, np.nan), np.append(rise, np.nan)  # For u = 1.
+    order: Any = "F" if u.flags.f_contiguous else "C"
+    flat = u.ravel(order)
+    x = flat * GRID
+    for part in slices(len(x), BLOCK):
+        left = np.floor(x[part])
+        cell = left.astype(np.intp)
+        x[part] = (x[part] - left) * rise.take(cell, mode="clip") + start.take(cell, mode="clip")
+    curved = np.flatnonzero(np.isnan(x))
+    x[curved] = quantile(flat[curved])
+    return x.reshape(u.shape, order=order)
