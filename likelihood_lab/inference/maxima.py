@@ -20,6 +20,7 @@ from ..numerics.maximiser.search import (
 )
 from ..numerics.maximiser.surface import Status, Summit
 from .objectives.objective import Fixed, Objective
+from .objectives.starts import scored
 
 FEW = 40  # Samples. So few are each searched in full.
 PILOT = 4  # Otherwise these are, for a start that may serve all...
@@ -195,7 +196,9 @@ def _from_one_start(
         )
         for j, value in fixed.items():
             guess[j] = value
-    ends = searcher(objective, fixed).climb(np.clip(guess, *objective.limits.ends)[:, None], rows)
+    start = np.clip(guess, *objective.limits.ends)
+    start = start if fixed else scored(objective, start)
+    ends = searcher(objective, fixed).climb(start[:, None], rows)
     peaked = np.flatnonzero(ends.peaked[0])
     if len(peaked) > FEW and not objective.one_peak(fixed):
         results = np.vstack(

@@ -2,6 +2,7 @@
 
 import mpmath
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import optimize, special, stats
 
@@ -139,3 +140,14 @@ def test_a_regression_keeps_its_own_copy_of_the_covariates():
     kept, covariates[:] = covariates[:, 1].copy(), 0
     assert linear.mean({"intercept": 0, "x1": 0, "x2": 0.01}) == pytest.approx(np.exp(kept / 100))
     assert curved.mean({"a": 1}) == pytest.approx(kept)
+
+
+@pytest.mark.parametrize("kind", [list, np.array, pd.Series, pd.Categorical])
+def test_text_in_any_container_gives_the_same_indicators(kind):
+    model = ll.Regression(ll.Poisson(), {"g": kind([*"cabca"])})
+    assert model.parameters == ("intercept", "g_b", "g_c")
+    assert model.design[:, 1:].T.tolist() == [[0, 0, 1, 0, 0], [1, 0, 0, 1, 0]]
+    with pytest.raises(ll.DataError, match="'d' at position 2 .* not among its levels"):
+        model.map.read_rows({"g": kind([*"aad"])})
+    with pytest.raises(ll.DataError, match="position 2 .* is missing"):
+        ll.Regression(ll.Poisson(), {"g": kind(["a", "a", None, "b"])})

@@ -10,13 +10,13 @@ from ...models.maps import DESIGN, EXPOSURE
 from ...models.model import Model
 from ...numerics.arrays import Array, inverse, stacked
 from .objective import Fixed
+from .starts import scoring_steps
 
 SUBSETS = 20  # Lines through a few rows each, for a family that outliers give several peaks.
 ALL_BUT_EXACT = 1e-9  # Of the response's size. Residuals so small may be only rounding error.
 STEEPEST = 6  # A start is steepened only until some row's η is this far from the average.
 MOST_EXPLAINED = 0.8  # A larger R² for 0s and 1s is near separation, and says little of the slope.
 LONGEST_STEP = 2  # In η. Over a longer one, the information at a guess is a poor guide.
-NEAR_GUESS = 3  # At the truth, the score statistic's mean is p. So many times that is too far off.
 
 # Each link for a probability, and its slope.
 OF_PROBABILITY: dict[str, tuple[Any, Any]] = {
@@ -73,10 +73,9 @@ def _from_guess(model: Model, batch: Batch, guess: Array) -> Array | None:
     weights = -bend[0] - (bend[1] - bend[0]) * batch.x.mean(axis=0)
     covariance = inverse((matrix.T * weights @ matrix)[..., None])[..., 0]
     scores = matrix.T * (score[1] - score[0]) @ batch.x.T + matrix.T @ score[0, :, None]
-    steps = covariance @ scores
-    statistics = (scores * steps).sum(axis=0)
-    if not statistics.mean() < NEAR_GUESS * p:
+    if (steps := scoring_steps(covariance, scores)) is None:
         return None
+    statistics = (scores * steps).sum(axis=0)
     longest = np.sqrt(statistics * np.vecdot(matrix @ covariance, matrix).max())  # Cauchy–Schwarz.
     theta = guess[:, None].repeat(batch.count, axis=1)
     theta[:p] += steps / np.fmax(longest / LONGEST_STEP, 1)

@@ -9,11 +9,12 @@ from ...models.batch import Batch
 from ...models.dimensions import Dimensions
 from ...models.model import Model
 from ...models.parameters import Values
-from ...numerics.arrays import Array
+from ...numerics.arrays import Array, inverse, unpack
 from ...numerics.maximiser.surface import Limits
 from ...numerics.stretch import from_line, to_line
-from .objective import Fixed
+from .objective import Fixed, Objective
 
+NEAR_GUESS = 3  # At the truth, the score statistic's mean is k. So many times that is too far off.
 MOST_POSITIONS = 300  # A location whose scale is known may have a peak near any observation.
 SHARES = np.array([0.5, 0.3, 0.7, 0.1, 0.9, 0.2, 0.8, 0.02, 0.98])[:, None]
 PLAIN_SIZES = np.array([1, 0.5, 2, 0.2, 4, 10])[:, None]
@@ -40,6 +41,31 @@ def from_family(
     for row, column in zip(result, columns, strict=True):
         row[:] = column
     return result
+
+
+def scoring_steps(covariance: Array, scores: Array) -> Array | None:
+    """The steps of many samples from one guess, with its (k, k) covariance and their (k, B) scores.
+
+    None if the scores show that the guess is far off.
+    """
+    steps = covariance @ scores
+    return steps if np.vdot(scores, steps) < NEAR_GUESS * scores.size else None
+
+
+def scored(objective: Objective, guess: Array) -> Array:
+    """(k, B) starts, a scoring step from a guess that the samples share.
+
+    Their average Hessian stands for the information. It is a better guide than a sample's own.
+    """
+    if objective.kinked or objective.whole is not None or not objective.space.regular:
+        return guess
+    _, scores, hessians = unpack(objective.derivatives(guess, objective.rows), objective.k)
+    steps = scoring_steps(inverse(-hessians.mean(axis=2, keepdims=True))[..., 0], scores)
+    if steps is None:
+        return guess
+    theta, (low, high) = guess + steps, objective.limits.ends
+    inside = ((low < theta) & (theta < high)).all(axis=0)
+    return np.where(inside & objective.possible(theta, objective.rows), theta, guess)
 
 
 def imputed(model: Model, batch: Batch) -> Batch:

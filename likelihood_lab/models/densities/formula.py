@@ -92,9 +92,10 @@ class FormulaDensity(Density):
             values = program(*inputs, *(theta[:, 0] if single else theta), *self._known)
             if not reducible:
                 each, combine = programs.mixed_derivatives if derivatives else programs.mixed
+                shared = single or len(rows) > 1 and (theta == theta[:, :1]).all()
 
                 def terms(block: Block) -> list[Any]:
-                    at = theta[:, 0] if single else theta[:, block.place, None]
+                    at = theta[:, 0] if shared else theta[:, block.place, None]
                     return each(*self._data(block.x, block.covariates), *at, *self._known)
 
                 sums = batch.sums(terms, len(each.outputs), rows)
