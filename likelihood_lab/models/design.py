@@ -90,8 +90,7 @@ def expanded(
         if not isinstance(value, str | int):
             problem = "is missing. Remove the row or fill it in"
         raise DataError(
-            f"The value {value!r} at position {place} (counting from 0) of {what} "
-            f"{problem}."
+            f"The value {value!r} at position {place} (counting from 0) of {what} {problem}."
         )
     return {
         f"{name}_{level}": (coded == code) * 1.0 for level, code in codes.items() if code or every
