@@ -39,7 +39,10 @@ class Normal(Model):
     symbols = {"mean": r"\mu", "variance": r"\nu"}
 
     def draw(self, rng: Generator, shape: tuple[int, int], values: Values) -> Array:
-        return rng.normal(values["mean"], np.sqrt(values["variance"]), shape)
+        x = rng.standard_normal(shape)  # `rng.normal` is slower when each row has its own mean.
+        x *= np.sqrt(values["variance"])
+        x += values["mean"]
+        return x
 
     def closed_form(self, batch: Batch, fixed: Values) -> Values:
         if "variance" in fixed:
