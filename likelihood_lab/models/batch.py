@@ -39,6 +39,11 @@ class Block(NamedTuple):
 _ONES = np.ones(BLOCK)
 
 
+def _some_rows(table: Array, cases: slice | Array) -> Array:
+    """`table[cases]`, but each column of a design stays together in memory, where it is quick."""
+    return table[cases] if isinstance(cases, slice) else table.T.take(cases, axis=-1).T
+
+
 class Batch:
     """B samples of n observations: `x` is (B, n), or (B, n, d) when an observation is a vector.
 
@@ -75,12 +80,12 @@ class Batch:
             self.x[rows][:, cases],
             None if self.weights is None else self.weights[rows][:, cases],
             None if self.bounds is None else self.bounds[:, rows][:, :, cases],
-            {name: column[cases] for name, column in self.covariates.items()},
+            {name: _some_rows(column, cases) for name, column in self.covariates.items()},
         )
 
     def reweighted(self, weights: Array) -> "Batch":
         """The observations that have any weight, with it. One sample spreads over all its rows."""
-        used = (weights > 0).any(axis=0)
+        used = np.flatnonzero((weights > 0).any(axis=0))
         some, weights = self.take(slice(None), used), weights[:, used]
 
         def spread(values: Array) -> Array:

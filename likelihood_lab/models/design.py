@@ -49,8 +49,8 @@ def _is_text(column: Any) -> bool:
 def _distinct(column: Any) -> tuple[Array, list[Any]]:
     """Each row's place in a list of the column's different values, and that list."""
     if hasattr(column, "factorize"):  # pandas does it several times sooner.
-        places, values = column.factorize(use_na_sentinel=False)
-        return places, values.tolist()
+        places, values = column.factorize()
+        return places, [*values, None]  # A missing value's place is −1.
     rows = np.atleast_1d(np.asarray(column, dtype=object)).tolist()
     place = {value: j for j, value in enumerate(dict.fromkeys(rows))}
     return np.fromiter(map(place.get, rows), int, len(rows)), list(place)
@@ -85,7 +85,7 @@ def expanded(
     coded = np.array([codes.get(value, -1) for value in distinct], int)[places]
     if (coded < 0).any():
         place = int(coded.argmin())
-        value = distinct[places[place]]
+        value = np.atleast_1d(np.asarray(column, dtype=object))[place]
         problem = f"is not among its levels, {', '.join(map(str, levels))}"
         if not isinstance(value, str | int):
             problem = "is missing. Remove the row or fill it in"
