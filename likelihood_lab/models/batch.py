@@ -181,7 +181,8 @@ class Batch:
     def condensed(self, whole: bool) -> "Batch":
         """The same exact samples in fewer columns, where values repeat."""
         if self.covariates or self.n == 1:
-            return self
+            # Draws lie in memory observation by observation, which is slow to walk many times.
+            return Batch(np.ascontiguousarray(self.x), self.weights, self.bounds, self.covariates)
         if (self.x[:, -1] == self.x[:, 0]).all() and (self.x == self.x[:, :1]).all():
             return Batch(self.x[:, :1], self.size[:, None])
         if not whole or self.x.ndim > 2 or np.ptp(self.x) + 1 >= self.n:
