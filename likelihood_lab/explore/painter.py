@@ -78,7 +78,7 @@ class Painter:
 
     def paint(self) -> Image.Image:
         """The whole picture, at double resolution."""
-        with on_the_sheet(self.figure, to_paint=True) as sheet:
+        with on_the_sheet(self.figure, paint_dpi=self.figure.dpi) as sheet:
             self.figure.draw(sheet)
             for ax in panels(self.figure):
                 _draw_moving(ax, sheet)

@@ -65,13 +65,9 @@ class Figure(matplotlib.figure.Figure):
         super().draw(renderer)
 
     def _picture(self) -> Image.Image:
-        usual, self.dpi = self.dpi, SHARP * style.DPI
-        try:
-            with on_the_sheet(self, to_paint=True) as sheet:
-                self.draw(sheet)
-                return sheet.picture()
-        finally:
-            self.dpi = usual
+        with on_the_sheet(self, paint_dpi=SHARP * style.DPI) as sheet:
+            self.draw(sheet)
+            return sheet.picture()
 
     def _repr_mimebundle_(self, **options: Any) -> tuple[dict, dict]:
         if self in _unshown:

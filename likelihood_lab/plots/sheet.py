@@ -33,13 +33,16 @@ class _SharedCanvas(FigureCanvasAgg):
 
 
 @contextmanager
-def on_the_sheet(figure: Figure, to_paint: bool = False) -> Iterator[Sheet]:
-    """Lend the sheet to a figure. To measure text, one pixel is enough."""
-    own, shared = figure.canvas, _SharedCanvas(figure)
-    width, height = shared.get_width_height(physical=True) if to_paint else (1, 1)
+def on_the_sheet(figure: Figure, paint_dpi: float | None = None) -> Iterator[Sheet]:
+    """Lend the sheet to a figure. Unless it is to be painted, one pixel is enough."""
+    usual = figure.dpi
     try:
+        figure.dpi = paint_dpi or usual
+        canvas = _SharedCanvas(figure)
+        width, height = canvas.get_width_height(physical=True) if paint_dpi else (1, 1)
         _sheet.resize(width, height, figure.dpi)
         yield _sheet
     finally:
-        _sheet.resize(1, 1, figure.dpi)
-        figure.set_canvas(own)
+        _sheet.resize(1, 1, usual)
+        figure.dpi = usual
+        FigureCanvasAgg(figure)  # savefig must not use the shared sheet

@@ -24,7 +24,8 @@ def test_a_shown_figure_keeps_no_pixels_and_still_saves_itself():
 
 def test_a_failed_painting_gives_the_sheet_back():
     figure = ll.plots.new_figure()
-    own = figure.canvas
-    with pytest.raises(ZeroDivisionError), on_the_sheet(figure, to_paint=True) as sheet:
+    dpi = figure.dpi
+    with pytest.raises(ZeroDivisionError), on_the_sheet(figure, paint_dpi=300) as sheet:
         raise ZeroDivisionError
-    assert sheet.buffer_rgba().nbytes == 4 and figure.canvas is own
+    assert sheet.buffer_rgba().nbytes == 4 and figure.dpi == dpi
+    assert figure.canvas.get_renderer() is not sheet
