@@ -61,6 +61,7 @@ def beside_statsmodels(name, family, link, x, y, peer):
 
 
 def single():
+    ll.fit(ll.Regression(ll.Normal(), [1, 2, 3]), [1, 3, 2]).se()  # The first one imports SymPy.
     heading("One regression with errors, five covariates", "Model", "n", *COLUMNS)
     for name, (family, link, draw, peer) in KINDS.items():
         for n in (100, 10_000, 1_000_000):

@@ -68,7 +68,8 @@ def _from_guess(model: Model, batch: Batch, guess: Array) -> Array | None:
     matrix = batch.covariates[DESIGN]
     n, p = matrix.shape
     inner = [matrix @ guess[:p], *guess[p:]]
-    terms = model.composition.inner.derivatives(np.eye(2)[:, 1:], inner, batch.covariates, None)
+    counts = np.array([[0.0], [1.0]])
+    terms = model.composition.inner.derivatives(counts, inner, batch.covariates, None)
     score, bend = stacked([terms[1], terms[1 + len(inner)]], (2, n))
     weights = -bend[0] - (bend[1] - bend[0]) * batch.x.mean(axis=0)
     covariance = inverse((matrix.T * weights @ matrix)[..., None])[..., 0]
