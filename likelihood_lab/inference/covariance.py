@@ -8,6 +8,7 @@ its digits, so it is then taken along a `basis` of orthogonal combinations of th
 `Covariance.matrix` turns its inverse back. Otherwise the basis is None.
 """
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,7 +16,6 @@ import numpy as np
 from ..errors import NotRegularError
 from ..numerics.arrays import Array, diagonal, inverse, product, unpack, without
 from ..numerics.differences import ROOM
-from ..numerics.maximiser.search import rounding
 from .maxima import Maxima
 from .objectives.objective import Objective
 
@@ -57,9 +57,18 @@ class Covariance(NamedTuple):
 
 
 def covariance_at(
-    objective: Objective, theta: Array, rows: Array, kind: str, held: Array, flat: Any = False
+    objective: Objective,
+    theta: Array,
+    rows: Array,
+    kind: str,
+    held: Array,
+    flat: Any = False,
+    derivatives: Callable[[], Array] | None = None,
 ) -> Covariance:
-    """The covariance at theta. Where the top is `flat`, expected information stands in for J."""
+    """The covariance at theta. Where the top is `flat`, expected information stands in for J.
+
+    `derivatives` may give those at theta, to save working them out again.
+    """
     choose(kind, KINDS, "information")
     basis, flat = objective.basis(), np.full(len(rows), flat)
     any_flat = flat.any()
@@ -77,7 +86,8 @@ def covariance_at(
     if kind == "expected" or (kind == "observed" and any_flat and flat.all()):
         information = objective.expected(theta, rows, basis)
     elif kind != "opg":
-        information = -unpack(objective.derivatives(theta, rows, basis), objective.k)[2]
+        packed = derivatives() if derivatives else objective.derivatives(theta, rows, basis)
+        information = -unpack(packed, objective.k)[2]
         if any_flat:
             information[..., flat] = objective.expected(theta[:, flat], rows[flat], basis)
     any_held = held.any()
@@ -103,7 +113,12 @@ def covariance(maxima: Maxima, kind: str) -> Covariance:
     if objective.whole is not None or held.all():
         choose(kind, KINDS, "information")
         return Covariance(np.zeros((objective.k, *held.shape)), None, np.ones(held.shape, bool))
-    return covariance_at(objective, maxima.theta, objective.rows, kind, held, maxima.flat)
+    return _at_maxima(maxima, kind, held)
+
+
+def _at_maxima(maxima: Maxima, kind: str, held: Array) -> Covariance:
+    place = maxima.objective, maxima.theta, maxima.objective.rows
+    return covariance_at(*place, kind, held, maxima.flat, lambda: maxima.derivatives)
 
 
 def rough_covariance(maxima: Maxima) -> Covariance:
@@ -112,7 +127,7 @@ def rough_covariance(maxima: Maxima) -> Covariance:
     held, basis = maxima.on_boundary | maxima.flat, objective.basis()
     if objective.whole is not None:
         held[objective.whole] = True
-    _, gradient, hessian = unpack(objective.derivatives(theta, objective.rows, basis), objective.k)
+    _, gradient, hessian = unpack(maxima.derivatives, objective.k)
     matrix = inverse(without(-hessian, held))
     held = held | np.isnan(matrix[0, 0])
     if held.any():
@@ -142,14 +157,14 @@ def curvature_holds(maxima: Maxima) -> bool:
     free = ~held[:, 0]
     if maxima.flat[0] or not free.any():
         return True
-    found = covariance_at(objective, theta, row, "observed", held)
+    found = _at_maxima(maxima, "observed", held)
     if np.isnan(found.along).any():
         return False
     axes = np.zeros((objective.k, free.sum()))
-    axes[free] = np.linalg.cholesky(found.along[np.ix_(free, free)][..., 0])
+    axes[free] = np.linalg.cholesky(found.along[free][:, free, 0])
     axes = axes if found.basis is None else found.basis @ axes
-    noise = max(rounding(objective, theta, row)[0], 2 * np.spacing(abs(maxima.value[0])))
-    step = np.clip(np.sqrt(20 * noise / CURVATURE_ERROR), SHORTEST_CHECK, LONGEST_CHECK)
+    noise = maxima.noise
+    step = min(max((20 * noise / CURVATURE_ERROR) ** 0.5, SHORTEST_CHECK), LONGEST_CHECK)
     room = np.abs(theta - objective.limits.ends).min(axis=0)
     longest = (ROOM * room / np.abs(axes)).min(axis=0, where=axes != 0, initial=1)
     for length in (step, 4 * step, 16 * step):  # Noise that the nudges missed needs a longer one.

@@ -7,8 +7,8 @@ import numpy as np
 from ..errors import ModelError, NoMaximumError
 from ..models.parameters import Derives, Values
 from ..numerics import work
-from ..numerics.arrays import Array
-from ..numerics.maximiser.search import RUNGS, SAME_HEIGHT, rounding
+from ..numerics.arrays import Array, all_of, dot, inverse, unpack, without
+from ..numerics.maximiser.search import SAME_HEIGHT, rounding
 from ..numerics.maximiser.surface import Status
 from .covariance import curvature_holds
 from .maxima import Maxima, highest, maximise, maximise_from, searcher
@@ -16,6 +16,8 @@ from .objectives.objective import Objective
 from .profile import Profiler
 from .reasons import refusal, require_no_higher_edge
 
+POLISHED = 1e-12  # The square of a step, in standard errors, that is not worth taking.
+POLISHES = 5
 ENCLOSED = 1e-3  # A kinked top is a peak if the profile falls by this much on every side.
 NOISY = 1e-7  # Heights with more rounding error than this are jagged enough to pass for kinks.
 UNCHANGED = 1e-9  # Relative. The same function gives the same heights more closely than this.
@@ -24,10 +26,13 @@ UNCHANGED = 1e-9  # Relative. The same function gives the same heights more clos
 def estimate(objective: Objective, start: Values | None) -> Maxima:
     with work.allowance(objective.size[0]):
         maxima = _from_start(objective, start) if start else maximise(objective)
+        maxima = _polished(maxima) if objective.numerical and maxima.found[0] else maxima
         if not objective.vouched_for and not (maxima.found[0] and curvature_holds(maxima)):
             maxima = _without_plateaus(maxima)
             maxima = _on_a_kink(maxima) or maxima
             if maxima.found[0] and not maxima.flat[0]:
+                if plain := objective.why_no_maximum(maxima.ends):
+                    raise NoMaximumError(plain)
                 raise ModelError(
                     "The likelihood has a peak, but its heights there do not bear out its "
                     "curvature, so rounding error has swamped the log density. Write it in a way "
@@ -55,9 +60,27 @@ def _from_start(objective: Objective, start: Values) -> Maxima:
     return maxima
 
 
+def _polished(maxima: Maxima) -> Maxima:
+    """Numerical derivatives can leave a climb just short, above all in a curved valley."""
+    objective, held, moved = maxima.objective, maxima.on_boundary, maxima
+    if maxima.flat[0] or held.all() or objective.whole is not None or objective.basis() is not None:
+        return maxima
+    for _ in range(POLISHES):
+        _, gradient, hessian = unpack(moved.derivatives, objective.k)
+        gradient = np.where(held, 0, gradient)
+        step = dot(inverse(without(-hessian, held)), gradient[:, None])
+        theta = moved.theta + step
+        if not (
+            POLISHED < dot(gradient, step)[0] < SAME_HEIGHT and objective.limits.contain(theta)
+        ):
+            break
+        moved = Maxima(objective, theta, maxima.ends)
+    return moved if moved is maxima or moved.value[0] >= maxima.value[0] else maxima
+
+
 def _falls(objective: Objective, theta: Array) -> Array:
     """How far the profile falls, a little way to each side of theta in each parameter: (k, 2)."""
-    sides = searcher(objective, {}).ladder(theta, objective.rows).value[:, np.abs(RUNGS) == 1, 0]
+    sides = searcher(objective, {}).ladder(theta, objective.rows, reach=1).value[..., 0]
     return objective.values(theta, objective.rows)[0] - sides
 
 
@@ -98,7 +121,7 @@ class Fitted(Derives):
 
     def __init__(self, maxima: Maxima, from_start: bool) -> None:
         self.maxima, self.from_start, self._heights = maxima, from_start, None
-        if not maxima.objective.vouched_for and maxima.objective.numerical:
+        if maxima.objective.may_change:
             self._heights = self._probe()
 
     def _probe(self) -> Array:
@@ -107,8 +130,9 @@ class Fitted(Derives):
         return objective.values(np.hstack([theta, moved]), np.zeros(2, int))
 
     def verified(self) -> Maxima:
-        if self._heights is not None and not np.allclose(
-            self._probe(), self._heights, UNCHANGED, UNCHANGED
+        if self._heights is not None and not (
+            all_of((now := self._probe()) == self._heights)
+            or np.allclose(now, self._heights, UNCHANGED, UNCHANGED)
         ):
             raise ModelError(
                 "The function has changed since the fit: it now gives another log likelihood at "

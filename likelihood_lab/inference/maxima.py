@@ -11,12 +11,14 @@ import numpy as np
 from ..models.parameters import Derives
 from ..numerics import work
 from ..numerics.arrays import Array, slices
+from ..numerics.maximiser.newton import Effort
 from ..numerics.maximiser.search import (
     SAME_HEIGHT,
     Search,
     best_peaks,
     distinct_peaks,
     joined,
+    rounding,
 )
 from ..numerics.maximiser.surface import Status, Summit
 from .objectives.objective import Fixed, Objective
@@ -47,6 +49,17 @@ class Maxima(Derives):
     @cached_property
     def value(self) -> Array:
         return np.where(self.found, self.objective.values(self.theta, self.objective.rows), np.nan)
+
+    @cached_property
+    def derivatives(self) -> Array:
+        """The value, gradient and Hessian at theta, along the objective's basis."""
+        return self.objective.derivatives(self.theta, self.objective.rows, self.objective.basis())
+
+    @cached_property
+    def noise(self) -> float:
+        """The rounding error in the first sample's height."""
+        measured = rounding(self.objective, self.theta[:, :1], ROW)[0]
+        return float(max(measured, 2 * np.spacing(abs(self.value[0]))))
 
     @cached_property
     def on_boundary(self) -> Array:
@@ -106,7 +119,7 @@ def maximise_from(objective: Objective, start: dict[int, float]) -> Maxima:
             rest = maximise(objective, given)
             theta = rest.theta if rest.found[0] or rest.ends is None else rest.ends.theta[:, 0]
         search = searcher(objective, {})
-        ends = search.climb(theta[:, None], objective.rows, cautious=True)
+        ends = search.climb(theta[:, None], objective.rows, Effort(cautious=True))
         if not ends.peaked[0, 0]:  # Short steps can slide down a valley that long ones cross.
             ends = joined(ends, search.climb(theta[:, None], objective.rows), objective.rows)
         return highest(objective, search.persist(ends, objective.rows, ladder=False))

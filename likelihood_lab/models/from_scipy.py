@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import ModelError
-from ..numerics.arrays import Array, quietly, stacked
+from ..numerics.arrays import Array, all_of, quietly, stacked
 from .binding import one_at_a_time
 from .model import Model
 from .parameters import Values
@@ -171,18 +171,27 @@ class ScipyModel(Model, made_from="scipy"):
     def _direct(self, x: Array, *theta: Any) -> Array:
         """SciPy's own formula, without the checks that take ten times as long as it does."""
         *shapes, loc, scale = (*theta, 0, 1) if self.discrete else theta
-        z = (x - loc) / scale
-        low, high = self._scipy._get_support(*shapes)
-        inside = (
-            (low <= z) & (z <= high) & (z == np.floor(z))
-            if self.discrete
-            else (low < z) & (z < high)
-        )
-        formula = self._scipy._logpmf if self.discrete else self._scipy._logpdf
+        z, scipy = (x - loc) / scale, self._scipy
         with warnings.catch_warnings(action="ignore"), suppress(*OUT_OF_ITS_DEPTH):
-            if inside.all() and np.all(self._scipy._argcheck(*shapes)) and np.all(scale > 0):
-                value, shape = formula(z, *shapes) - np.log(scale), np.broadcast(x, *theta).shape
-                return value if np.shape(value) == shape else np.full(shape, value)
+            valid = np.logical_and(scipy._argcheck(*shapes), scale > 0)
+            if not (all_valid := all_of(valid)):  # The formula gets only what SciPy would give it.
+                ordinary = self._ordinary.values()
+                shapes = [np.where(valid, s, o[0]) for s, o in zip(shapes, ordinary, strict=True)]
+            low, high = scipy._get_support(*shapes)
+            inside = (
+                (low <= z) & (z <= high) & (z == np.floor(z))
+                if self.discrete
+                else scipy._support_mask(z, *shapes)
+            )
+            if not (all_inside := all_of(inside)):
+                outside, middle = np.where(np.isnan(z), z, -np.inf), np.clip(0, low + 1, high - 1)
+                middle = np.where(np.isfinite(high - low), (low + high) / 2, middle)
+                z = np.where(inside, z, np.floor(middle) if self.discrete else middle)
+            value = (scipy._logpmf if self.discrete else scipy._logpdf)(z, *shapes) - np.log(scale)
+            value = value if all_inside else np.where(inside, value, outside)
+            value = value if all_valid else np.where(valid, value, np.nan)
+            shape = np.broadcast(x, *theta).shape
+            return value if value.shape == shape else np.full(shape, value)
         return self._checked(x, *theta)
 
     def _one_by_one(self, x: Array, *theta: Any) -> Array:

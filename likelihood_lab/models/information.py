@@ -153,6 +153,9 @@ def inspect(model: Composition, theta: Array, covariates: Covariates, near: Arra
         some = {name: column[part] for name, column in columns.items()}
         values = model.map.family_values(list(inner[:, part]), some)
         whole = Distribution(family, {name: values[name] for name in family.ranges}, near)
+        if not _may_move(model) and whole.plainly_whole():
+            marks[:, part] = False
+            continue
         table = whole.raw_table()
         if not family.vouched_for:
             whole.require_mass(table, unsure=False)

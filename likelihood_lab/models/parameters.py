@@ -12,7 +12,7 @@ import numpy as np
 
 from .. import symbolic
 from ..errors import ModelError, NotRegularError
-from ..numerics.arrays import Array
+from ..numerics.arrays import Array, any_of
 from ..numerics.maximiser.surface import Limits
 from ..symbolic.names import NAME, latex_name
 from .ranges import REAL, Range, RangeLike, read_range
@@ -161,7 +161,7 @@ class ParameterSpace(Derives):
     def at_limits(self, function: Callable[[Any], Array], theta: Any) -> Array:
         """Evaluate a log density, taking the limit where it is 0 × log 0, or 0/0."""
         value = function(theta)
-        if not np.isnan(value).any():
+        if not any_of(np.isnan(value)):
             return value
         if any(np.any(move) for move in self._inwards(theta)):
             near, nearer = (function(self.inset(theta, gap)) for gap in EDGE_GAPS)

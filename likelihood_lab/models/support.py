@@ -107,7 +107,14 @@ def _edge(
     )
     outer = np.clip([allowed.low, allowed.high], -LARGEST, LARGEST)
     bad, good = (np.full(len(extreme), value) for value in (outer if is_floor else outer[::-1]))
-    while not ((good == (middle := (good + bad) / 2)) | (bad == middle)).all():
+    while not ((good == (middle := _halfway(good, bad))) | (bad == middle)).all():
         covers = slack(middle) >= 0
         good, bad = np.where(covers, middle, good), np.where(covers, bad, middle)
     return good, is_floor
+
+
+def _halfway(one: Array, other: Array) -> Array:
+    """Halfway along the list of floating-point numbers, so that 64 halvings find any of them."""
+    first, second = (np.abs(x).view(np.int64) * np.sign(x).astype(np.int64) for x in (one, other))
+    middle = first // 2 + second // 2 + (first & second & 1)
+    return np.copysign(np.abs(middle).view(float), middle)

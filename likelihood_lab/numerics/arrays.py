@@ -19,6 +19,20 @@ def quietly() -> np.errstate:
     return np.errstate(all="ignore")
 
 
+def any_of(marks: Array) -> bool:
+    """`marks.any()`, at a quarter of its cost for the few marks of a single fit."""
+    return bool(np.count_nonzero(marks))
+
+
+def all_of(marks: Array) -> bool:
+    return np.count_nonzero(marks) == marks.size
+
+
+def dot(left: Array, right: Array) -> Array:
+    """Sums of products along the first axis."""
+    return np.add.reduce(left * right)
+
+
 def diagonal(matrices: Array) -> Array:
     """The (k, B) diagonals of (k, k, B) matrices, as a view that can be written to."""
     return np.einsum("iib->ib", matrices)
@@ -30,14 +44,16 @@ def solve(matrices: Array, right: Array) -> tuple[Array, Array]:
     Also gives the (k, B) pivots, which are all positive just when a matrix is positive definite.
     """
     k = len(matrices)
+    if k == 1:
+        return right / matrices, matrices[0].copy()
     table = np.concatenate([matrices, right], axis=1)
     pivots = np.empty((k, table.shape[-1]))
     for j in range(k):
         pivots[j] = table[j, j]
-        row = table[j, j:] / pivots[j]
-        if k > 1:
-            table[:, j:] -= table[:, j, None] * row
-        table[j, j:] = row
+        rest = table[:, j + 1 :]
+        row = rest[j] / pivots[j]
+        rest -= table[:, j, None] * row
+        rest[j] = row
     return table[:, k:], pivots
 
 

@@ -122,7 +122,7 @@ class Differences:
             room = np.where(change < np.inf, room, steps / 100)  # It stepped off the support.
             wanted = np.fmin(steps * np.clip(np.sqrt(CHANGE / change), 1e-2, 1e4), room)
             ratio = np.maximum(wanted, np.spacing(size)) / steps
-            unsettled = ((ratio < 0.5) | (ratio > 5)) & np.isfinite(_mean(centre, shares))
+            unsettled = ((ratio < 0.9) | (ratio > 5)) & np.isfinite(_mean(centre, shares))
             if not unsettled.any():
                 break
             wanted = np.where(unsettled, wanted, steps)

@@ -16,7 +16,7 @@ Form = Callable[[], Any]
 def _by_ends(low: Any, high: Any, neither: Form, upper: Form, lower: Form, both: Form) -> Array:
     """Choose the form that suits which ends are finite, computing only those that are needed."""
     forms, kind = (neither, upper, lower, both), 2 * np.isfinite(low) + np.isfinite(high)
-    if kind.size and kind.min() == kind.max():
+    if kind.size == 1 or kind.size and not np.count_nonzero(kind != kind.flat[0]):
         return np.asarray(forms[kind.flat[0]]())
     return np.choose(kind, [form() for form in forms])
 

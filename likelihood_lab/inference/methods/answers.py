@@ -7,7 +7,6 @@ import numpy as np
 from ...errors import DataError, ModelError, NoMaximumError, NotRegularError
 from ...models.parameters import describe
 from ...numerics.arrays import Array, diagonal, inverse
-from ...numerics.maximiser.search import rounding
 from ..maxima import ROW, Maxima
 from ..profile import Held, Profiler
 from ..results import Interval, TestResult, chi_squared_p, simulated_p
@@ -23,8 +22,7 @@ FAR = 8  # Standard errors. A null that the estimate's branch of a function miss
 
 def require_digits(maxima: Maxima) -> None:
     """Refuse a fit whose log likelihood is lost in rounding error."""
-    error = max(rounding(maxima.objective, maxima.theta, ROW)[0], np.spacing(abs(maxima.value[0])))
-    if error > SWAMPED and not maxima.irregular.any():
+    if maxima.noise > SWAMPED and not maxima.irregular.any():
         raise DataError(
             "The data are so large, or so tightly packed, that rounding error swamps the log "
             "likelihood. The estimate and the Wald method are not affected."

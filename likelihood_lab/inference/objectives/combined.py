@@ -71,6 +71,8 @@ class Sum(Objective):
         self.kinked = tuple(map(space.parameters.index, space.kinks))
         self.precision = max(part.precision for part in self.parts)
         self.vouched_for = all(part.vouched_for for part in self.parts)
+        self.may_change = any(part.may_change for part in self.parts)
+        self.spurious = any(part.spurious for part in self.parts)
         self.censored = sum(part.censored for part in self.parts)
         counts = [part.observations for part in self.parts]
         self.observations = None if None in counts else sum(counts)  # type: ignore[arg-type]

@@ -21,6 +21,7 @@ class Objective(Surface, Derives):
 
     censored = 0  # How many observations of the first sample are.
     observations: int | None = None  # How many it has.
+    may_change = True  # Whether it calls a function that may read variables from outside.
     vouched_for = False  # Whether its formula is known to be smooth and to keep its digits.
 
     def __init__(self, space: ParameterSpace, size: Array) -> None:
@@ -59,7 +60,8 @@ class Objective(Surface, Derives):
 
     def values(self, theta: Array, rows: Array) -> Array:
         value = self.space.at_limits(lambda at: self.total(np.asarray(at), rows, False)[0], theta)
-        return np.where(~np.isnan(value) & self.possible(theta, rows), value, -np.inf)
+        value, possible = np.fmax(value, -np.inf), self.possible(theta, rows)
+        return value if possible is True else np.where(possible, value, -np.inf)
 
     def derivatives(self, theta: Array, rows: Array, basis: Array | None = None) -> Array:
         """The value, gradient and Hessian, stacked for `unpack`, along `basis` if there is one."""

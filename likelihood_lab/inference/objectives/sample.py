@@ -36,6 +36,8 @@ class Sample(Objective):
             and self.family.has_formula
             and (model.design is not None or not model.map.formulas)
         )
+        self.may_change = not self.family.has_formula
+        self.spurious = bool(self.family.spurious)
         self._plain = batch.bounds is None and not model.map.truncated
         self.costly = not (self._plain or self.family.vouched_for)  # Its tails are integrated.
 
@@ -219,7 +221,7 @@ class Sample(Objective):
         return held is not None and self.family.one_peak(frozenset(held))
 
     def review(self, ends: Summit, rows: Array, fixed: Fixed) -> None:
-        if not self.family.spurious:
+        if not self.spurious:
             return
         if not (fixed or self.model.known or self.model.map.formulas or self.model.rows):
             ends.theta = self.family.relabel(ends.theta)

@@ -9,7 +9,7 @@ from ...models.batch import Batch
 from ...models.dimensions import Dimensions
 from ...models.model import Model
 from ...models.parameters import Values
-from ...numerics.arrays import Array, inverse, unpack
+from ...numerics.arrays import Array, all_of, any_of, inverse, unpack
 from ...numerics.maximiser.surface import Limits
 from ...numerics.stretch import from_line, to_line
 from .objective import Fixed, Objective
@@ -118,27 +118,29 @@ def _features(points: Array, spread: Array, plain_first: bool) -> tuple[Array, A
         [0.1 * ones, -0.1 * ones, ones, -ones, 3 * ones, -3 * ones, 1 / spread, -1 / spread, *logs]
     )
     plain = PLAIN_SIZES * ones
-    sizes = np.vstack(
+    sizes = np.concatenate(
         [plain, sizes] if plain_first else [plain[:1], sizes[:8], plain[1:], sizes[8:]]
     )
     beyond = points[3:] + spread * np.array([[-1], [1]])  # Where an end of the support may be.
-    return np.vstack([points[:3], others[:4], points[3:], beyond, others[4:]]), sizes
+    return np.concatenate([points[:3], others[:4], points[3:], beyond, others[4:]]), sizes
 
 
 def within(limits: Limits, j: int, positions: Array, sizes: Array, whole: bool = False) -> Array:
     """Values for parameter j. Those outside its limits give way to one inside."""
     (low, high), options = limits.ends[:, j], []
-    if np.isfinite(low + high).all():
+    floored, capped = all_of(low > -np.inf), all_of(high < np.inf)
+    if floored and capped:
         options = [np.broadcast_to(low + (high - low) * SHARES, (len(SHARES), sizes.shape[1]))]
-    elif np.isfinite(low).all() or np.isfinite(high).all():
-        options = [low + sizes if np.isfinite(low).all() else high - sizes]
-    end = np.where(np.isfinite(low), low, high)
-    if not options or (end != 0).any():  # With a limit at 0, a position is just one more size.
+    elif floored or capped:
+        options = [low + sizes if floored else high - sizes]
+    if not options or any_of(
+        low if floored else high
+    ):  # At a limit of 0, a position is just a size.
         options.append(positions)
-    values = np.vstack(options)
+    values = np.concatenate(options)
     values = np.round(values) if whole else values
     valid = (low <= values) & (values <= high) if whole else (low < values) & (values < high)
-    return np.where(valid, values, np.take_along_axis(values, valid.argmax(axis=0)[None], 0))
+    return np.where(valid, values, values[valid.argmax(axis=0), np.arange(values.shape[1])])
 
 
 def candidates(model: Model, batch: Batch, limits: Limits) -> list[Array]:
@@ -162,12 +164,12 @@ def candidates(model: Model, batch: Batch, limits: Limits) -> list[Array]:
     features = [
         _features((p - centre) / unit, s / unit, dimensions.powers is not None) for p, s in marks
     ]
-    positions, sizes = (np.vstack(each) for each in zip(*features, strict=True))
+    positions, sizes = (np.concatenate(each) for each in zip(*features, strict=True))
     if dimensions.powers is None and batch.x.ndim == 2 and not batch.covariates:
         everywhere = batch.quantiles(np.linspace(0, 1, min(batch.n + 1, MOST_POSITIONS)))
-        positions = np.vstack([positions, everywhere - centre])
+        positions = np.concatenate([positions, everywhere - centre])
     elif dimensions.shifts is not None:
-        positions = np.vstack(
+        positions = np.concatenate(
             [positions, (batch.quantiles(np.linspace(0.05, 0.95, 10)) - centre) / unit]
         )
     result = []

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Array
 from .direct import simplex, top_of_slice
-from .newton import MAX_STEPS, newton
+from .newton import USUAL, Effort, newton
 from .surface import Status, Summit, Surface
 
 ARRIVED = 1e-3  # A climb that has closed this much of its gap to an end is heading there...
@@ -28,29 +28,31 @@ def climb(
     start: Array,
     rows: Array,
     pinned: Array | None = None,
-    steps: int = MAX_STEPS,
-    cautious: bool = False,
+    effort: Effort = USUAL,
 ) -> Summit:
     """Climb from each column of `start`, holding the variables marked in `pinned`."""
     if surface.kinked or surface.limits.any_closed or surface.whole is not None:
         held = np.zeros(start.shape, bool) if pinned is None else pinned
         way = _in_real_numbers if surface.whole is None else _in_whole_numbers
-        return way(surface, start, rows, held, steps)
-    summit = newton(surface, start, rows, pinned, steps, cautious)
+        smooth = way is _in_real_numbers and not surface.kinked  # Or climbs are only turns.
+        return way(
+            surface, start, rows, held, Effort(effort.steps, bars=effort.bars if smooth else None)
+        )
+    summit = newton(surface, start, rows, pinned, effort)
     if len(start) == 1 and pinned is None and summit.status.any():
         _settle_flat_tops(surface, summit, rows)
     return summit
 
 
 def _in_real_numbers(
-    surface: Surface, start: Array, rows: Array, pinned: Array, steps: int
+    surface: Surface, start: Array, rows: Array, pinned: Array, effort: Effort
 ) -> Summit:
     summit = _staying_on_edge(surface, start, rows, pinned)
     todo = np.flatnonzero(~summit.peaked)
     start, pinned, rows = start[:, todo], pinned[:, todo], rows[todo]
     start = np.where(pinned, start, _off_the_edge(surface, start, rows))
     summit[todo] = (_with_kinks if surface.kinked else _with_edges)(
-        surface, start, rows, pinned, steps
+        surface, start, rows, pinned, effort
     )
     return summit
 
@@ -61,7 +63,7 @@ def _staying_on_edge(surface: Surface, start: Array, rows: Array, pinned: Array)
     edge = surface.limits.at(rows).touched(start) & ~pinned
     todo = np.flatnonzero(edge.any(axis=0))
     if len(todo) and not surface.kinked:
-        stayed = newton(surface, start[:, todo], rows[todo], (edge | pinned)[:, todo])
+        stayed = newton(surface, start[:, todo], rows[todo], (edge | pinned)[:, todo], USUAL)
         inside = _off_the_edge(surface, stayed.theta, rows[todo], share=JUST_INSIDE)
         top = surface.values(stayed.theta, rows[todo])
         for j in np.flatnonzero(edge.any(axis=1)):
@@ -83,9 +85,11 @@ def _off_the_edge(surface: Surface, theta: Array, rows: Array, share: float = 0.
     return np.where(theta == low, low + gap, np.where(theta == high, high - gap, theta))
 
 
-def _with_edges(surface: Surface, start: Array, rows: Array, pinned: Array, steps: int) -> Summit:
+def _with_edges(
+    surface: Surface, start: Array, rows: Array, pinned: Array, effort: Effort
+) -> Summit:
     """A climb that heads for a closed end never arrives. Put it there, and climb the rest."""
-    summit = newton(surface, start, rows, pinned, steps)
+    summit = newton(surface, start, rows, pinned, effort)
     todo = np.flatnonzero(~summit.peaked & (summit.value > -np.inf))
     if not (len(todo) and surface.limits.any_closed):
         return summit
@@ -99,7 +103,7 @@ def _with_edges(surface: Surface, start: Array, rows: Array, pinned: Array, step
     moved = arriving.any(axis=(0, 1))
     if moved.any():
         todo, held = todo[moved], (pinned[:, todo] | arriving.any(axis=0))[:, moved]
-        edge = newton(surface, theta[:, moved], rows[todo], held, steps)
+        edge = newton(surface, theta[:, moved], rows[todo], held, effort)
         good = (edge.value >= summit.value[todo] - NO_LOWER) & (edge.value < np.inf)
         good &= edge.peaked | (summit.status[todo] != Status.PLATEAU)
         summit[todo[good]] = edge[good]
@@ -107,12 +111,14 @@ def _with_edges(surface: Surface, start: Array, rows: Array, pinned: Array, step
     return summit
 
 
-def _with_kinks(surface: Surface, start: Array, rows: Array, pinned: Array, steps: int) -> Summit:
+def _with_kinks(
+    surface: Surface, start: Array, rows: Array, pinned: Array, effort: Effort
+) -> Summit:
     """Take turns along the kinks. Where a ridge may run between them, go on with a simplex."""
     summit = Summit.unstarted(start)
     summit.value = surface.values(start, rows)
     started = np.flatnonzero(np.isfinite(summit.value))
-    zigzagging = _take_turns(surface, summit, started, rows, pinned, steps)
+    zigzagging = _take_turns(surface, summit, started, rows, pinned, effort)
     several = (~pinned[list(surface.kinked)]).sum(axis=0) > 1
     live = np.union1d(zigzagging, np.flatnonzero(several & summit.peaked))
     rng, k, polished = np.random.default_rng(0), len(start), live
@@ -129,13 +135,13 @@ def _with_kinks(surface: Surface, start: Array, rows: Array, pinned: Array, step
         idle[live] = np.where(value > summit.value[live] + 100 * NO_GAIN, 0, idle[live] + 1)
         summit.theta[:, live], summit.value[live] = top, value
         live = live[idle[live] < 2]  # Two fresh simplices in a row have found nothing higher.
-    _take_turns(surface, summit, polished, rows, pinned, steps)
+    _take_turns(surface, summit, polished, rows, pinned, effort)
     summit.status[live] = Status.RISING
     return summit
 
 
 def _take_turns(
-    surface: Surface, summit: Summit, live: Array, rows: Array, pinned: Array, steps: int
+    surface: Surface, summit: Summit, live: Array, rows: Array, pinned: Array, effort: Effort
 ) -> Array:
     """Search along each kinked variable, then climb in the smooth ones. Gives those unfinished."""
     kinked = np.isin(np.arange(len(pinned)), surface.kinked)[:, None]
@@ -151,7 +157,7 @@ def _take_turns(
                 enclosed[free] &= found
         held = pinned[:, live] | kinked
         theta = np.where(held, theta, _off_the_edge(surface, theta, rows[live]))
-        turn = _with_edges(surface, theta, rows[live], held, steps)
+        turn = _with_edges(surface, theta, rows[live], held, effort)
         turn.status[~enclosed], turn.firmness[:] = Status.PLATEAU, 0
         rising = (turn.value > summit.value[live] + NO_GAIN) & turn.peaked
         summit[live] = turn
@@ -181,12 +187,12 @@ def _settle_flat_tops(surface: Surface, summit: Summit, rows: Array) -> None:
 
 
 def _in_whole_numbers(
-    surface: Surface, start: Array, rows: Array, pinned: Array, steps: int
+    surface: Surface, start: Array, rows: Array, pinned: Array, effort: Effort
 ) -> Summit:
     """Try jumps of 1, 2, 4, ... either way, climbing the rest at each, until none is higher."""
     j, start, held = surface.whole, start.copy(), pinned.copy()
     start[j], held[j] = np.round(start[j]), True
-    summit = _in_real_numbers(surface, start, rows, held, steps)
+    summit = _in_real_numbers(surface, start, rows, held, effort)
     jumps = np.outer(2.0 ** np.arange(8), [1, -1]).reshape(-1, 1)
     live = np.flatnonzero(~pinned[j] & (summit.value > -np.inf))
     while len(live):
@@ -196,7 +202,7 @@ def _in_whole_numbers(
         trials = np.tile(theta, len(moves))
         trials[j] = np.clip(theta[j] + moves, *surface.limits.at(rows[live]).ends[:, j]).ravel()
         each = np.tile(live, len(moves))
-        tried = _in_real_numbers(surface, trials, rows[each], held[:, each], steps)
+        tried = _in_real_numbers(surface, trials, rows[each], held[:, each], effort)
         best = tried[tried.value.reshape(moves.shape).argmax(axis=0) * len(live) + range(len(live))]
         # Of two numbers that tie, the larger is the usual choice.
         larger = (best.theta[j] == theta[j] + 1) & (np.abs(best.value - summit.value[live]) < TIE)
@@ -209,7 +215,7 @@ def _in_whole_numbers(
     todo = np.flatnonzero(~pinned[j] & summit.peaked & (np.abs(summit.theta[j]) > 100))
     doubled = summit.theta[:, todo]
     doubled[j] *= 2
-    further = _in_real_numbers(surface, doubled, rows[todo], held[:, todo], steps)
+    further = _in_real_numbers(surface, doubled, rows[todo], held[:, todo], effort)
     level = (further.theta[j] == doubled[j]) & (further.value > summit.value[todo] - NOISY_LEVEL)
     summit.status[todo[level]] = Status.PLATEAU
     return summit

@@ -42,7 +42,12 @@ def top_of_slice(
     outer, inner = ends, ends[::-1]
     for _ in range(MAX_ROUNDS):
         grid = outer + (inner - outer) * fractions
-        values = heights(grid)
+        if (outer == inner[::-1]).all():  # Until the two ends part, one grid serves both.
+            grid[:, 1] = grid[::-1, 0]
+            values = heights(grid[:, 0])
+            values = np.stack([values, values[::-1]], axis=1)
+        else:
+            values = heights(grid)
         centre = np.maximum(centre, values.max(axis=(0, 1)))
         level = np.where(values.max(axis=0) >= centre - noise, centre, values.max(axis=0))
         first = (values >= level - noise).argmax(axis=0)[None]

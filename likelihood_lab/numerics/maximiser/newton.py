@@ -1,210 +1,160 @@
-"""Newton's method with Levenberg–Marquardt damping, on many functions at once.
+"""Newton's method on many functions at once: take steps, and judge when each climb has ended."""
 
-Each variable moves on a scale that stretches its range over the whole line (the log of a rate, the
-logit of a probability), so no step leaves the range. Where the surface is not concave, each
-curvature is replaced by its size (Nocedal and Wright, Numerical Optimization, section 3.4). A step
-that fails is shortened by adding to the curvatures (Marquardt, 1963).
-
-The tolerances suit a function that falls by ½ over one standard error.
-"""
-
-from dataclasses import dataclass, fields
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array, diagonal, slices, solve, unpack, without
-from .surface import Status, Summit, Surface
+from ..arrays import Array, all_of, any_of, slices
+from .race import Race
+from .sketch import Sketch
+from .step import LAP, NEAR, Climbs, Step, aim
+from .surface import GENTLE, Status, Summit, Surface
 
 MAX_STEPS = 150
+SKETCHED_STEPS = 60  # A climb that takes more is on ground too delicate for a sketch.
+CLEAR = 2e-3  # For each term. A sketch is right about a peak with this much curvature.
 CHUNK = 5000  # Climbs under way at a time, so that their arrays stay in the cache.
-MAX_STRIDE = 2.5  # On the stretched scale. Over a longer step a parabola is a poor guide.
-# A step's "gain" is twice the rise that it promises: the squared distance in standard errors.
-NEAR = 1e-2  # With less gain than this, and a stride under NEAR_STRIDE, the parabola is trusted...
-NEAR_STRIDE = 0.1
-NOISE = 1e-3  # ...even if the height seems to fall by this, as rounding error can make it.
-CONVERGED = 1e-7  # The last step squares this, which leaves 1e-7 of a standard error.
+NOISE = 1e-3  # A trusted step is taken even if the height seems to fall by this, through rounding.
+CONVERGED = 1e-7  # The last step squares this gain, which leaves 1e-7 of a standard error.
 LAST_STRIDE = 1e-3  # An estimate that runs off gains little too, but keeps taking long strides...
 STEADY = 0.1  # ...and its curvature keeps changing by more than this share.
-GENTLE = 0.01  # Rounding error can mimic so slight a curvature for one step, but not for PATIENCE.
 PATIENCE = 4
 FLAT = 1e-8  # Gains that stay below this are not worth following.
 STUCK = 1e-11  # A damped step that promises less than this is lost in rounding error.
-LEAST_BEND = 1e-13  # Of the largest. A smaller eigenvalue is rounding error.
-SADDLE_BEND, SADDLE_SLOPE = 1e-4, 1e-2  # Ground that curves up more, and slopes less, is a saddle.
+STALLED = 0.01  # Times the root of the precision. A lap that rises less is wandering in noise.
 SQUARING = 1e-6  # A margin, for predicting the next gain from the last two.
-CAUTIOUS_GAIN = 0.1  # Steps as short as this do not jump from one hill to the next.
 CAUTIOUS_STEPS = 500
+LONG_WAY = 6  # Steps. A climb that still stumbles after so many is probably on a curved ridge.
 
 
-@dataclass
-class Climbs:
-    """The state of the climbs still under way. Every array has one column for each."""
+class Effort(NamedTuple):
+    """A `cautious` climb begins with short steps, which keep it on the hill where it starts.
 
-    places: Array  # In the result.
-    rows: Array
-    theta: Array
-    free: Array
-    here: Array  # The height and derivatives at theta.
-    damping: Array
-    failures: Array  # Steps that failed in a row; if negative, steps that succeeded.
-    blocked: Array  # Whether the last step that failed went where there is no value.
-    gain: Array  # Of the step before, as are the pivots.
-    pivots: Array
-    flat: Array  # How many steps have gained next to nothing.
-    settled: Array  # How many steps in a row have looked like the last.
+    Climbs in a race have `bars`: for each of the surface's functions, the height to be beaten.
+    """
 
-    def only(self, kept: Array) -> "Climbs":
-        return Climbs(*(getattr(self, f.name).take(kept, axis=-1) for f in fields(self)))
+    steps: int = MAX_STEPS
+    cautious: bool = False
+    bars: Array | None = None
 
 
-class Step(NamedTuple):
-    """What the parabola at each climb's position says. `gain` and `stride` ignore damping."""
-
-    trial: Array
-    promised: Array  # The slope along the step to `trial`, times its length.
-    damping: Array
-    resistance: Array  # Adding this much to the damping would halve the step.
-    gain: Array
-    stride: Array
-    pivots: Array
-    near: Array
+USUAL = Effort()
 
 
 def newton(
-    surface: Surface,
-    start: Array,
-    rows: Array,
-    pinned: Array | None = None,
-    steps: int = MAX_STEPS,
-    cautious: bool = False,
+    surface: Surface, start: Array, rows: Array, pinned: Array | None, effort: Effort
 ) -> Summit:
-    """Climb from each column of `start`. Variables marked in `pinned` stay where they are.
-
-    A `cautious` climb begins with short steps, which keep it on the hill where it starts.
-    """
-    summit, slow = Summit.unstarted(start), CAUTIOUS_STEPS if cautious else 0
+    """Climb from each column of `start`. Variables marked in `pinned` stay where they are."""
+    free = np.ones(start.shape, bool) if pinned is None else ~pinned
+    if not any_of(free):
+        value = surface.values(start, rows)
+        status = np.where(value > -np.inf, Status.PLATEAU, Status.UNSTARTED)
+        status[np.isfinite(value)] = Status.PEAK
+        return Summit(start.copy(), value, status, np.full(len(rows), np.inf))
     basis = surface.basis(None if pinned is None else pinned.any(axis=1))
-    for part in slices(len(rows), CHUNK):
-        theta, places = start[:, part], np.arange(part.start, part.stop)
-        free = np.ones(theta.shape, bool) if pinned is None else ~pinned[:, part]
-        here, zeros = surface.derivatives(theta, rows[part], basis), np.zeros(len(places))
-        never = np.full(theta.shape, np.inf)
-        climbs = Climbs(
-            places,
-            rows[part],
-            theta,
-            free,
-            here,
-            zeros,
-            zeros,
-            zeros,
-            never[0],
-            never,
-            zeros,
-            zeros,
-        )
-        for count in range(steps + slow + 1):
-            step = _aim(surface, climbs, basis, pinned is not None, count < slow)
-            peak, done = _judge(surface, climbs, step)
-            if count == steps + slow or done.all():
-                summit[climbs.places] = _ending(surface, climbs, step, peak)
-                break
-            if done.any():
-                ended, kept = np.flatnonzero(done), np.flatnonzero(~done)
-                summit[climbs.places[ended]] = _ending(surface, climbs, step, peak)[ended]
-                climbs, step = climbs.only(kept), Step(*(a.take(kept, axis=-1) for a in step))
-            _move(climbs, step, surface.derivatives(step.trial, climbs.rows, basis))
+    race = None if effort.bars is None else Race(effort.bars, rows, effort.steps)
+    slow = CAUTIOUS_STEPS * effort.cautious
+    if not surface.numerical or basis is not None or slow:
+        return _climb(surface, start, rows, free, basis, race, effort.steps, slow)
+    sketch, most = Sketch(surface, start, rows, free), min(effort.steps, SKETCHED_STEPS)
+    summit = _climb(sketch, start, np.arange(len(rows)), free, None, race, most)
+    clear = summit.peaked & (summit.firmness > CLEAR * sketch.size)
+    todo = (~clear & (summit.status != Status.OUTRUN)).nonzero()[0]
+    if len(todo):
+        race = race and Race(race.bars, rows[todo], effort.steps)
+        onward = summit.theta[:, todo], rows[todo], free[:, todo]
+        summit[todo] = _climb(surface, *onward, None, race, effort.steps)
     return summit
 
 
-def _aim(surface: Surface, climbs: Climbs, basis: Array | None, pins: bool, slow: bool) -> Step:
-    """Work out the step on the stretched scale z, and the point that it leads to."""
-    theta, unlimited = climbs.theta, surface.limits.unlimited
-    value, gradient, hessian = unpack(climbs.here, len(theta))
-    low, high = surface.limits.at(climbs.rows).ends
-    below, above = theta - low, high - theta
-    slope = np.where(unlimited, 1.0, 1 / (1 / below + 1 / above))  # dθ/dz
-    share = np.where(unlimited, 0.5, 1 / (1 + above / below))  # Of the range, below θ.
-    pull = gradient * slope
-    curvature = hessian * -slope * slope[:, None]
-    bends = diagonal(curvature)
-    bends += pull * (2 * share - 1)
-    if pins:
-        pull, curvature = np.where(climbs.free, pull, 0), without(curvature, ~climbs.free)
-        bends = diagonal(curvature)
+def _climb(
+    surface: Surface,
+    start: Array,
+    rows: Array,
+    free: Array,
+    basis: Array | None,
+    race: Race | None,
+    steps: int,
+    slow: int = 0,
+) -> Summit:
+    """Take `slow` cautious steps, and then up to `steps` more."""
+    summit, pins = Summit.unstarted(start), not all_of(free)
+    for part in slices(len(rows), CHUNK):
+        theta, places = start[:, part], np.arange(part.start, part.stop)
+        here = surface.derivatives(theta, rows[part], basis)
+        climbs = Climbs.begun(places, rows[part], theta, free[:, part], here)
+        for count in range(slow + steps + 1):
+            step = aim(surface, climbs, basis, pins, count < slow)
+            peak, done = _judge(surface, climbs, step)
+            if count and not count % LAP:
+                lap = climbs.here[0] - climbs.earlier
+                done = done | (lap < STALLED * surface.precision**0.5) & (step.promised < NEAR)
+            if count == slow + steps or all_of(done):
+                summit[climbs.places] = _ending(surface, climbs, step, peak)
+                break
+            if any_of(done):
+                ended = done.nonzero()[0]
+                summit[climbs.places[ended]] = _ending(surface, climbs, step, peak)[ended]
+            if race:
+                done = done | race.retire(summit, free, climbs, step, done, count, basis)
+            if all_of(done):
+                break
+            if not count % LAP:
+                climbs.earlier = climbs.here[0]
+            if any_of(done):
+                kept = (~done).nonzero()[0]
+                climbs, step = climbs.only(kept), step.only(kept)
+            there = surface.derivatives(step.trial, climbs.rows, basis)
+            if count >= slow + LONG_WAY:
+                _back_to_the_ridge(surface, climbs, step, there, basis, pins)
+            _move(climbs, step, there)
+    return summit
 
-    solution, pivots = solve(curvature, pull[:, None])
-    step, bends = solution[:, 0], np.abs(bends)
-    concave = (pivots > surface.precision * bends).all(axis=0)
-    gain, stride = (pull * step).sum(axis=0), (np.abs(step) * ~unlimited).max(axis=0)
-    near = concave & (stride < NEAR_STRIDE) & (gain < NEAR) & (climbs.failures <= 0)
-    promised, damping = gain, np.where(near, 0, climbs.damping)
-    scale = bends + 1e-3 * pull * pull + 1e-300  # Marquardt's; never 0, even on a straight slope.
-    # Where the surface is nearly straight, a parabola promises more than there is to gain.
-    credible = (
-        np.full(len(value), CAUTIOUS_GAIN) if slow else 4 * np.abs(value) + 50 * surface.size[0]
-    )
-    hard = ~concave | (damping > 0) | (stride > MAX_STRIDE) | (gain > credible)
-    if hard.any():
-        promised, hard = gain.copy(), np.flatnonzero(hard)
-        parts = (curvature[..., hard], pull[:, hard], scale[:, hard], damping[hard])
-        plain, step[:, hard], damping[hard] = _damped(*parts, ~unlimited, credible[hard])
-        gain[hard] = (pull[:, hard] * plain).sum(axis=0)
-        stride[hard] = (np.abs(plain) * ~unlimited).max(axis=0)
-        promised[hard] = (pull[:, hard] * step[:, hard]).sum(axis=0)
-    resistance = promised / (step * step * scale).sum(axis=0)
-    grown, straight = np.expm1(step), step if basis is None else basis @ step
-    trial = theta + np.where(unlimited, straight, slope * grown / (1 + share * grown))
-    trial = np.where(climbs.free, trial, theta) if pins else trial
-    return Step(trial, promised, damping, resistance, gain, stride, pivots, near)
 
-
-def _damped(
-    curvature: Array, pull: Array, scale: Array, damping: Array, limited: Array, credible: Array
-) -> tuple[Array, Array, Array]:
-    """The uphill step without damping; with enough of it to be credible; and that damping."""
-    root = np.sqrt(scale)
-    scaled = curvature / root / root[:, None]
-    bends, axes = np.linalg.eigh(np.where(np.isfinite(scaled), scaled, 0).T)
-    bends, axes = bends.T, axes.transpose(1, 2, 0)
-    slopes = (axes * (pull / root)[:, None]).sum(axis=0)
-    axes, sizes = axes / root[:, None], np.maximum(np.abs(bends), LEAST_BEND)
-    saddle = (bends < -SADDLE_BEND) & (np.abs(slopes) < SADDLE_SLOPE * sizes)  # It needs a push.
-    slopes = np.where(saddle, np.copysign(0.3 * sizes, slopes), slopes)
-    plain = (axes * (slopes / sizes)).sum(axis=1)
-    for last in (False, False, True):
-        lengths = slopes / (sizes + damping)
-        step, gain = (axes * lengths).sum(axis=1), (slopes * lengths).sum(axis=0)
-        excess = np.fmax((np.abs(step) * limited).max(axis=0) / MAX_STRIDE, gain / credible)
-        if last or not (excess > 1.5).any():
-            break
-        more = (excess - 1) * gain / (lengths * lengths).sum(axis=0)
-        damping = np.where(excess > 1.5, damping + more, damping)
-    return plain, step / np.fmax(excess, 1), damping
+def _back_to_the_ridge(
+    surface: Surface, climbs: Climbs, step: Step, there: Array, basis: Array | None, pins: bool
+) -> None:
+    """A straight step falls off a curved ridge. From there, a damped one goes back up its side."""
+    fell = ((there[0] < climbs.here[0]) & np.isfinite(there[0]) & ~step.near).nonzero()[0]
+    if len(fell):
+        damping = (step.damping + 3 * step.resistance)[fell]
+        off = replace(
+            climbs.only(fell), theta=step.trial[:, fell], here=there[:, fell], damping=damping
+        )
+        back = aim(surface, off, basis, pins, False).trial
+        found = surface.derivatives(back, off.rows, basis)
+        higher = found[0] > off.here[0]
+        step.trial[:, fell[higher]], there[:, fell[higher]] = back[:, higher], found[:, higher]
 
 
 def _judge(surface: Surface, climbs: Climbs, step: Step) -> tuple[Array, Array]:
     """Which climbs are at a peak, and which have ended in any way."""
     gain, before = step.gain, climbs.gain
+    if all_of((gain > NEAR) & (step.promised > STUCK) & np.isfinite(climbs.here[0] + gain)):
+        climbs.settled = climbs.flat = np.zeros(len(gain))
+        return step.near, step.near  # None has.
     peak = step.near & (step.stride < LAST_STRIDE)
-    if peak.any():
-        peak &= (np.abs(step.pivots / climbs.pivots - 1) < STEADY).all(axis=0)
+    if any_of(peak):
+        peak &= np.logical_and.reduce(np.abs(step.pivots / climbs.pivots - 1) < STEADY)
         climbs.settled = (climbs.settled + 1) * peak
+        patient = climbs.settled >= PATIENCE
         # A large sample's log likelihood is so nearly a parabola that a longer last step will do.
         squaring = gain**3 < SQUARING * CONVERGED * before**2
-        converged = gain < CONVERGED * np.where(squaring, 5 * surface.size[0] ** 0.5, 1)
+        converged = gain < np.where(squaring, 5 * surface.size[0] ** 0.5 * CONVERGED, CONVERGED)
         # Otherwise a gain that has stopped falling is as small as floating point allows.
-        converged |= (climbs.settled >= PATIENCE) & (gain > before / 2)
-        gentle = ((step.pivots < GENTLE) & ~surface.limits.unlimited).any(axis=0)
-        peak &= converged & (~gentle | (climbs.settled >= PATIENCE))
-        if peak.all():
+        converged |= patient & (gain > before / 2)
+        gentle = np.logical_or.reduce((step.pivots < GENTLE) & surface.limits.limited)
+        peak &= converged & (~gentle | patient)
+        if all_of(peak):
             return peak, peak
     else:
         climbs.settled = np.zeros(len(peak))
     fading = (gain < FLAT) & (gain <= before) & (climbs.settled == 0)
     # Follow an estimate that runs off no further than its derivatives can be trusted.
-    running = (gain < 1e4 * surface.precision) & (gain < before / 2) & (step.stride > 0.3)
+    running = (
+        (gain < min(1e4 * surface.precision, NEAR)) & (gain < before / 2) & (step.stride > 0.3)
+    )
     climbs.flat = (climbs.flat + fading) * (gain < 100 * FLAT) + PATIENCE * running
     stuck = (climbs.failures > 0) & ~(step.promised > STUCK)
     return peak, peak | stuck | (climbs.flat >= PATIENCE) | ~np.isfinite(climbs.here[0] + gain)
@@ -212,17 +162,22 @@ def _judge(surface: Surface, climbs: Climbs, step: Step) -> tuple[Array, Array]:
 
 def _ending(surface: Surface, climbs: Climbs, step: Step, peak: Array) -> Summit:
     value = climbs.here[0]
-    limited = ~surface.limits.unlimited & climbs.free
-    firmness = np.where(limited, step.pivots, np.inf).min(axis=0)
-    if peak.all():
-        return Summit(step.trial, value + step.gain / 2, np.full(len(peak), Status.PEAK), firmness)
+    firmness = np.minimum.reduce(
+        np.where(surface.limits.limited & climbs.free, step.pivots, np.inf)
+    )
+    if all_of(peak):
+        return Summit(step.trial, value + step.gain / 2, np.zeros(len(peak), int), firmness)
     walled = (climbs.blocked > 0) & (step.gain > FLAT) | np.isnan(step.gain)
     status = np.where(step.gain < NEAR, Status.PLATEAU, Status.RISING)
-    status = np.where(peak, Status.PEAK, np.where(walled, Status.BLOCKED, status))
+    status[walled], status[peak], status[~(value > -np.inf)] = (
+        Status.BLOCKED,
+        Status.PEAK,
+        Status.UNSTARTED,
+    )
     return Summit(
         np.where(peak, step.trial, climbs.theta),
         np.fmax(np.where(peak, value + step.gain / 2, value), -np.inf),
-        np.where(value > -np.inf, status, Status.UNSTARTED),
+        status,
         firmness,
     )
 
@@ -231,22 +186,23 @@ def _move(climbs: Climbs, step: Step, there: Array) -> None:
     """Take the step where it leads uphill. Elsewhere, damp it to the top of a parabola."""
     rise = there[0] - climbs.here[0]
     k = len(climbs.theta)
-    defined = np.isfinite(there.sum(axis=0))
-    if not defined.all():  # What is pinned to an edge need have no derivatives.
+    defined = np.isfinite(np.add.reduce(there))
+    if not all_of(defined):  # What is pinned to an edge need have no derivatives.
         needed = np.where(climbs.free, there[1 : k + 1] + there[k + 1 :: k + 1], 0)
         defined = np.isfinite(there[0] + needed.sum(axis=0))
     better = (rise > -NOISE * step.near) & defined
     climbs.gain, climbs.pivots = step.gain, step.pivots
-    if better.all() and not (step.damping.any() or climbs.failures.any()):
+    if all_of(better) and not (any_of(step.damping) or any_of(climbs.failures)):
         climbs.theta, climbs.here, climbs.damping = step.trial, there, step.damping
         return
-    streak = np.minimum(climbs.failures, 0) - 1
+    streak, resistance = np.minimum(climbs.failures, 0) - 1, step.resistance
     eased = step.damping * np.where(rise > step.promised / 4, 3.0**streak, 1)
-    eased[eased < step.resistance / 20] = 0  # So little would change the step by 5%.
-    shorter = np.fmin(np.fmax(step.promised / (step.promised - rise) / 2, 0.03), 0.5)
-    climbs.damping = np.where(better, eased, step.damping + (1 / shorter - 1) * step.resistance)
+    eased[eased < resistance / 20] = 0  # So little would change the step by 5%.
+    least = np.where(climbs.failures > 0, 0.03, 0.25)  # An exponential wall misleads a parabola.
+    shorter = np.fmin(np.fmax(step.promised / (step.promised - rise) / 2, least), 0.5)
+    climbs.damping = np.where(better, eased, step.damping + (1 / shorter - 1) * resistance)
     climbs.failures = np.where(
-        better, np.where(eased > 0, np.maximum(streak, -6), 0), np.maximum(climbs.failures, 0) + 1
+        better, np.maximum(streak, -6) * (eased > 0), np.maximum(climbs.failures, 0) + 1
     )
     climbs.blocked = np.where(better, climbs.blocked * (eased > 0), ~defined)
     climbs.theta = np.where(better, step.trial, climbs.theta)

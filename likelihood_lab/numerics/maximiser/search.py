@@ -5,14 +5,16 @@ Each function is searched as it would be alone, whatever else is in the batch.
 """
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, all_of, any_of
 from ..stretch import from_line, to_line
 from .climb import climb
-from .newton import MAX_STEPS
+from .newton import MAX_STEPS, USUAL, Effort
 from .surface import Status, Summit, Surface
 
 SAME_HEIGHT = 1e-5  # Climbs to one peak end at heights closer than this.
@@ -20,6 +22,7 @@ SOFT = 1.0  # With less curvature than this on a log scale, a peak may well have
 QUICK_TRIES, QUICK_RANKS = 48, [0, 2, 7]  # The first climbs start from these among those.
 MOST_FOR_QUICK = 3  # Variables. With more, so few tries say little.
 WIDE_TRIES, CHAINS, WIDE_STARTS = 400, 4, 30
+FIRST_WAVE = 7  # If so many of those agree, the rest would too.
 FEW_STARTS = 8  # In place of WIDE_STARTS, where each climb costs far more than usual.
 MOST_RIVALS = 12
 LONG_CLIMB = 20 * MAX_STEPS  # For the best climb that was still rising, if derivatives are exact.
@@ -28,6 +31,7 @@ NEARBY = np.outer(
     [-1, 1], [0.02, 0.05, 0.1, 0.2, 0.4]
 ).ravel()  # Of the range over √n: a few errors.
 RUNGS = np.array([-32, -16, -8, -3, -1, 1, 3, 8, 16, 32.0])  # Moves on a log scale.
+NEAR_RUNG, DEEP = 3, 10  # A profile that has fallen so deep by that rung is followed no further.
 
 Review = Callable[[Summit, Array], None]  # Marks the ends to pass over, given their rows.
 
@@ -42,14 +46,12 @@ class Search:
         self.surface, self.pinned, self.review = surface, pinned, review
         self.free: Any = np.flatnonzero(~pinned)
 
-    def climb(
-        self, starts: Array, rows: Array, steps: int = MAX_STEPS, cautious: bool = False
-    ) -> Summit:
+    def climb(self, starts: Array, rows: Array, effort: Effort = USUAL) -> Summit:
         """Climb from (k, S, B) starts, among which NaN marks a place that is not used."""
         used: Any = np.isfinite(starts.sum(axis=0)).nonzero()
         flat, summit = starts[:, *used], Summit.unstarted(starts)
         pinned = self.pinned[:, None].repeat(flat.shape[1], 1) if self.pinned.any() else None
-        ends = climb(self.surface, flat, rows[used[1]], pinned, steps, cautious)
+        ends = climb(self.surface, flat, rows[used[1]], pinned, effort)
         if self.review:
             self.review(ends, rows[used[1]])
         summit[used] = ends
@@ -57,28 +59,48 @@ class Search:
 
     def run(self, candidates: Sequence[Array], rows: Array, guess: Array | None = None) -> Summit:
         """The whole search. `candidates[j]` is (C, B); `guess` is a (k, B) start to add."""
-        starts = [] if guess is None else [guess[:, None]]
-        if len(self.free) <= MOST_FOR_QUICK:
+        starts, many = [] if guess is None else [guess[:, None]], len(self.free) > MOST_FOR_QUICK
+        if not many:
             points = self._ranked(self._drawn(candidates, QUICK_TRIES), rows)[0]
             starts.append(points[:, [rank for rank in QUICK_RANKS if rank < points.shape[1]]])
         ends = self.climb(
-            np.concatenate(starts or [np.full((len(candidates), 1, len(rows)), np.nan)], 1), rows
+            np.concatenate(starts or [np.full((len(candidates), 1, len(rows)), np.nan)], 1),
+            rows,
+            self._race(rows, -np.inf),
         )
-        lowest = np.where(ends.status == Status.UNSTARTED, np.inf, ends.value).min(axis=0)
-        agreed = (ends.peaked | (ends.status == Status.UNSTARTED)).all(axis=0) & ends.peaked[0]
-        agreed &= (ends.value[0] - lowest < SAME_HEIGHT) & ~is_soft(ends[0, :])
-        todo = np.flatnonzero(~agreed | (len(self.free) > MOST_FOR_QUICK))
+        todo = (~_agreed(ends) | is_soft(ends)[0] | many).nonzero()[0]
         if len(todo):
             wide = self._wide_starts(
                 [c[:, todo] for c in candidates], rows[todo], guess is not None
             )
-            ends = joined(ends, self._confirmed(self.climb(wide, rows[todo]), rows[todo]), todo)
+            # Unless climbs have disagreed already, some of these go ahead of the rest.
+            spread = np.arange(wide.shape[1])[:, None] % (wide.shape[1] // FIRST_WAVE) == 0
+            ahead = spread | ~(_agreed(ends) | ~np.isfinite(ends.value[0]))[todo]
+            ends = self._more(ends, np.where(ahead, wide, np.nan), rows, todo)
+            rest = ~ahead & ~_agreed(ends)[todo]
+            ends = self._more(ends, np.where(rest, wide, np.nan), rows, todo)
         rivals = self._rivals(best_peaks(ends).theta, candidates, rows)
         if rivals.size:
-            ends = joined(ends, self.climb(rivals, rows), np.arange(len(rows)))
+            more = self.climb(rivals, rows, self._race(rows, _firm_height(ends)))
+            ends = joined(ends, more, np.arange(len(rows)))
         if self.surface.kinked and len(self.free) > 1:
             ends = joined(ends, self._past_next_kinks(ends.theta[:, 0], rows), np.arange(len(rows)))
         return self.persist(ends, rows)
+
+    def _race(self, rows: Array, bars: Any) -> Effort:
+        """For climbs that matter only if they reach the `bars`, or a peak of their own soon."""
+        if self.surface.spurious:
+            return USUAL
+        heights = np.full(len(self.surface.size), -np.inf)
+        heights[rows] = bars
+        return Effort(bars=heights)
+
+    def _more(self, ends: Summit, starts: Array, rows: Array, todo: Array) -> Summit:
+        """Add climbs from far-flung starts, on the functions `rows[todo]`."""
+        if np.isnan(starts).all():
+            return ends
+        more = self.climb(starts, rows[todo], self._race(rows, _firm_height(ends)))
+        return joined(ends, self._confirmed(more, rows[todo]), todo)
 
     def _past_next_kinks(self, top: Array, rows: Array) -> Summit:
         """Each kink may hold a peak of its own, which shows only once the rest have adapted."""
@@ -91,10 +113,12 @@ class Search:
     def persist(self, ends: Summit, rows: Array, ladder: bool = True) -> Summit:
         """Where the highest end is no firm peak, climb on from it, and from far along its
         ridges."""
+        if all_of(ends.peaked[0] & ~is_soft(ends)[0]):
+            return ends
         todo = np.flatnonzero(np.isin(ends.status[0], (Status.PLATEAU, Status.RISING)))
         if len(todo):
             steps = LONG_CLIMB // 5 if self.surface.numerical else LONG_CLIMB
-            onward = self.climb(ends.theta[:, :1, todo], rows[todo], steps)
+            onward = self.climb(ends.theta[:, :1, todo], rows[todo], Effort(steps))
             ends[:1, todo] = self._confirmed(onward, rows[todo])
         top = ends[0, :]
         todo = np.flatnonzero((~top.peaked | is_soft(top)) & np.isfinite(top.value))
@@ -106,41 +130,49 @@ class Search:
         level = np.abs(heights - top.value[todo]) < SAME_HEIGHT
         chosen = np.argsort(-np.where(level, -np.inf, heights), axis=0)[None, :2]
         starts = np.take_along_axis(rungs.theta.reshape(len(top.theta), -1, len(todo)), chosen, 1)
-        return joined(ends, self._confirmed(self.climb(starts, rows[todo]), rows[todo]), todo)
+        return self._more(ends, starts, rows, todo)
 
-    def ladder(self, theta: Array, rows: Array) -> Summit:
+    def ladder(self, theta: Array, rows: Array, reach: float = np.inf) -> Summit:
         """Hold each free variable at each of the RUNGS from theta, and climb the others.
 
         The ends are (k, free variables, rungs, B). An unlimited variable moves by its own size.
+        Beyond a deep fall, the further rungs repeat the one at which it was seen.
         """
-        k, (low, high) = len(theta), self.surface.limits.at(rows).ends
-        shape = (k, len(self.free), len(RUNGS), len(rows))
+        rungs, (low, high) = RUNGS[np.abs(RUNGS) <= reach, None], self.surface.limits.at(rows).ends
+        shape = (len(theta), len(self.free), len(rungs), len(rows))
         starts, pinned = np.empty(shape), np.empty(shape, bool)
         starts[:], pinned[:] = theta[:, None, None], self.pinned[:, None, None, None]
         for place, j in enumerate(self.free):
             if self.surface.limits.unlimited[j, 0]:
-                size = np.where(theta[j] == 0, 1, np.abs(theta[j]))
-                moved = theta[j] + size * np.sinh(RUNGS[:, None] / 4)
+                moved = theta[j] + np.where(theta[j] == 0, 1, np.abs(theta[j])) * np.sinh(rungs / 4)
             else:
-                moved = from_line(
-                    to_line(theta[j], low[j], high[j]) + RUNGS[:, None], low[j], high[j]
-                )
+                moved = from_line(to_line(theta[j], low[j], high[j]) + rungs, low[j], high[j])
             starts[j, place], pinned[j, place] = moved, True
-        every = np.broadcast_to(rows, shape[1:]).ravel()
-        ends = climb(self.surface, starts.reshape(k, -1), every, pinned.reshape(k, -1))
-        ends.value -= 30 * rounding(self.surface, ends.theta, every)
-        return Summit(*(a.reshape(*a.shape[:-1], *shape[1:]) for a in ends.arrays))
+        ends, top = Summit.unstarted(starts), self.surface.values(theta, rows)
+
+        def hold(chosen: Array) -> None:
+            place: Any = np.broadcast_to(chosen, shape[1:]).nonzero()
+            own, race = rows[place[2]], self._race(rows, top)
+            found = climb(self.surface, starts[:, *place], own, pinned[:, *place], race)
+            found.value -= 30 * rounding(self.surface, found.theta, own)
+            ends[place] = found
+
+        near = np.abs(rungs) <= NEAR_RUNG
+        hold(near)
+        ends = ends[np.arange(len(rungs)).clip(*near.nonzero()[0][[0, -1]]), :]
+        further = ~near & ~(np.isfinite(ends.value) & (ends.value < top - DEEP))
+        if further.any():
+            starts = np.where(pinned | np.isinf(ends.value), starts, ends.theta)
+            hold(further)
+        return ends
 
     def _drawn(self, candidates: Sequence[Array], count: int) -> Array:
         """Seeded combinations of the candidates. The first takes the first of each."""
         longest = max(map(len, candidates))
         if len(self.free) == 1:
             return np.array([c[np.arange(longest) % len(c)] for c in candidates])
-        shares = np.random.default_rng(0).random((len(candidates), count)) ** 2  # Early ones often.
-        shares[:, 0] = 0
-        return np.array(
-            [c[(s * len(c)).astype(int)] for c, s in zip(candidates, shares, strict=True)]
-        )
+        places = _places(tuple(map(len, candidates)), count)
+        return np.array([c[chosen] for c, chosen in zip(candidates, places, strict=True)])
 
     def _ranked(self, points: Array, rows: Array) -> tuple[Array, Array]:
         """Best first along axis 1, with repeats last."""
@@ -180,22 +212,29 @@ class Search:
     def _rivals(self, top: Array, candidates: Sequence[Array], rows: Array) -> Array:
         """Other local maxima along the lines through `top`, as (k, S, B) starts."""
         lines = [
-            _varied(top, j, np.sort(np.vstack([candidates[j], top[j]]), axis=0)) for j in self.free
+            _varied(top, j, np.sort(np.concatenate([candidates[j], top[j, None]]), axis=0))
+            for j in self.free
         ]
-        points, ends = np.concatenate(lines, axis=1), np.cumsum([len(line[0]) for line in lines])
-        values = self.surface.heights(points, rows)
-        changes = np.diff(values, axis=0, prepend=-np.inf, append=-np.inf)
-        rises, falls = changes[:-1] > SAME_HEIGHT, changes[1:] < -SAME_HEIGHT
-        rises[ends[:-1]], falls[ends - 1] = True, True
-        # A point is a peak if it falls after it, and last changed by rising.
-        last = np.where(rises | np.roll(falls, 1, axis=0), np.arange(len(values))[:, None], 0)
-        peaks = falls & np.take_along_axis(rises, np.maximum.accumulate(last, axis=0), 0)
-        level = np.abs(values - self.surface.values(top, rows)) < SAME_HEIGHT
-        peaks &= (
-            np.isfinite(values)
-            & ~(level & (len(self.free) > 1))
-            & (points != top[:, None]).any(axis=0)
+        points, ends = np.concatenate(lines, axis=1), [*accumulate(len(line[0]) for line in lines)]
+        values = self.surface.heights(np.concatenate([points, top[:, None]], axis=1), rows)
+        values, height, starts = values[:-1], values[-1], [0, *ends[:-1]]
+        # Each point is marked by whether the line rises to it, and by whether it falls after it.
+        rises, falls = np.ones((2, *values.shape), bool)
+        rises[1:], falls[:-1] = (
+            values[1:] > values[:-1] + SAME_HEIGHT,
+            values[1:] < values[:-1] - SAME_HEIGHT,
         )
+        rises[starts], falls[np.subtract(ends, 1)] = True, True
+        # A point is a peak if it falls after it, and last changed by rising.
+        changed = rises.copy()
+        changed[1:] |= falls[:-1]
+        last = np.maximum.accumulate(changed * np.arange(len(values))[:, None])
+        peaks = falls & rises[last, np.arange(len(rows))] & np.isfinite(values)
+        peaks &= (points != top[:, None]).any(axis=0)
+        if len(self.free) > 1:
+            peaks &= ~(np.abs(values - height) < SAME_HEIGHT)
+        if not any_of(peaks):
+            return points[:, :0]
         order = np.argsort(-np.where(peaks, values, -np.inf), axis=0)
         order = order[: min(peaks.sum(axis=0).max(), MOST_RIVALS)]
         return np.take_along_axis(np.where(peaks, points, np.nan), order[None], 1)
@@ -270,8 +309,26 @@ def distinct_peaks(surface: Surface, ends: Summit, rows: Array) -> Array:
     return distinct
 
 
+def _agreed(ends: Summit) -> Array:
+    """Whether all of a function's climbs have reached peaks of the same height."""
+    same = ends.peaked & (ends.value[0] - ends.value < SAME_HEIGHT)
+    return (same | (ends.status == Status.UNSTARTED)).all(axis=0) & same[0]
+
+
+def _firm_height(ends: Summit) -> Array:
+    return np.where(ends.firm, ends.value, -np.inf).max(axis=0)
+
+
 def is_soft(ends: Summit) -> Array:
     return (ends.firmness > 0) & (ends.firmness < SOFT)
+
+
+@lru_cache(maxsize=100)
+def _places(lengths: tuple[int, ...], count: int) -> Array:
+    """`count` seeded places in each of some lists, the early ones most often."""
+    shares = np.random.default_rng(0).random((len(lengths), count)) ** 2
+    shares[:, 0] = 0
+    return (shares * np.array(lengths)[:, None]).astype(int)
 
 
 def _varied(points: Array, j: int, options: Array) -> Array:

@@ -5,13 +5,14 @@ says which function it belongs to, so many climbs on many functions share each a
 """
 
 from dataclasses import dataclass
-from enum import IntEnum
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from ..arrays import Array
+
+GENTLE = 0.01  # Rounding error can mimic so slight a curvature, for a step or two.
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,14 @@ class Limits:
         return np.isinf(self.ends[0, :, :1]) & np.isinf(self.ends[1, :, :1])
 
     @cached_property
+    def limited(self) -> Array:
+        return ~self.unlimited
+
+    @cached_property
+    def any_limited(self) -> bool:
+        return bool(self.limited.any())
+
+    @cached_property
     def any_closed(self) -> bool:
         return bool(self.closed.any())
 
@@ -55,6 +64,7 @@ class Surface:
     precision = 1e-12  # Curvature below this share of the whole cannot be told from none.
     kinked: tuple[int, ...] = ()  # The variables in which there are corners.
     costly = False  # Whether each height takes so long that a search must make do with few climbs.
+    spurious = False  # Whether the caller passes over some of the peaks.
     whole: int | None = None  # The variable, if any, that takes only whole numbers.
 
     @property
@@ -86,19 +96,21 @@ class Surface:
 
     def heights(self, points: Array, rows: Array) -> Array:
         """`values` at (k, ..., B) points, whose last axis goes with `rows`."""
-        every = np.broadcast_to(rows, points.shape[1:])
-        return self.values(points.reshape(len(points), -1), every.ravel()).reshape(every.shape)
+        flat = points.reshape(len(points), -1)
+        every = rows[None].repeat(flat.shape[1] // max(len(rows), 1), axis=0).ravel()
+        return self.values(flat, every).reshape(points.shape[1:])
 
 
-class Status(IntEnum):
-    """How a climb ended."""
+class Status:
+    """How a climb ended. NumPy compares plain integers five times as fast as an enumeration."""
 
     PEAK = 0  # At a local maximum.
     PLATEAU = 1  # On ground too flat to go on.
     RISING = 2  # Still going up when its steps ran out.
     BLOCKED = 3  # Still going up, against a place where the function is not defined.
-    REJECTED = 4  # At a place that the caller passes over.
-    UNSTARTED = 5  # Its start was missing, or the function is not defined there.
+    OUTRUN = 4  # Given up, as too slow to reach a peak that another climb has found.
+    REJECTED = 5  # At a place that the caller passes over.
+    UNSTARTED = 6  # Its start was missing, or the function is not defined there.
 
 
 @dataclass
@@ -127,11 +139,19 @@ class Summit:
     def peaked(self) -> Array:
         return self.status == Status.PEAK
 
+    @property
+    def firm(self) -> Array:
+        """Which are peaks that rounding error cannot have made."""
+        return self.peaked & (self.firmness > GENTLE)
+
     def __getitem__(self, chosen: Any) -> "Summit":
-        index = chosen if isinstance(chosen, tuple) else (chosen,)
-        return Summit(*(array[..., *index] for array in self.arrays))
+        index = (..., *chosen) if isinstance(chosen, tuple) else (..., chosen)
+        return Summit(
+            self.theta[index], self.value[index], self.status[index], self.firmness[index]
+        )
 
     def __setitem__(self, chosen: Any, other: "Summit") -> None:
-        index = chosen if isinstance(chosen, tuple) else (chosen,)
-        for array, new in zip(self.arrays, other.arrays, strict=True):
-            array[..., *index] = new
+        index = (..., *chosen) if isinstance(chosen, tuple) else (..., chosen)
+        self.theta[index], self.value[index], self.status[index], self.firmness[index] = (
+            other.arrays
+        )
