@@ -5,7 +5,7 @@ import numpy as np
 from ...models.batch import Batch
 from ...models.maps import DESIGN
 from ...models.model import Model
-from ...numerics.arrays import Array
+from ...numerics.arrays import Array, quietly
 from ...numerics.maximiser.surface import Status, Summit
 from ..observations import reach
 
@@ -25,7 +25,7 @@ def plain_reason(model: Model, batch: Batch, ends: Summit | None) -> str:
                     "at least one event is seen."
                 )
     if model.map.design is not None:
-        return _in_regression(model, batch, present)
+        return _in_regression(model, batch, present, ends)
     unstarted = ends is None or (ends.status[:, 0] == Status.UNSTARTED).all()
     if ends is not None and (ends.status[:, 0] == Status.REJECTED).any():
         return f"There is no proper maximum. {family.spurious}"
@@ -50,7 +50,7 @@ def plain_reason(model: Model, batch: Batch, ends: Summit | None) -> str:
     return ""
 
 
-def _in_regression(model: Model, batch: Batch, present: Array) -> str:
+def _in_regression(model: Model, batch: Batch, present: Array, ends: Summit | None) -> str:
     design = model.map.design
     assert design is not None
     matrix, y = batch.covariates[DESIGN][present], batch.x[0, present]
@@ -82,7 +82,9 @@ def _in_regression(model: Model, batch: Batch, present: Array) -> str:
                 "There is no maximum: the covariates fit the responses exactly, so the "
                 "likelihood keeps rising as their spread shrinks to 0."
             )
-    if (lowest | highest).any() and _separated(matrix, lowest, highest):
+    if (lowest | highest).any() and (
+        _climbed_apart(matrix, lowest, highest, ends) or _separated(matrix, lowest, highest)
+    ):
         return (
             "There is no maximum. This is separation: a line or plane through the covariates has "
             "only one kind of response on one side, so the fit improves for ever as the "
@@ -108,10 +110,21 @@ def _groups(model: Model, matrix: Array) -> list[tuple[Array, str]]:
     return [group for group in groups if group[0].any()]
 
 
+@quietly()
+def _climbed_apart(matrix: Array, lowest: Array, highest: Array, ends: Summit | None) -> bool:
+    """Whether a climb ended on a plane with every row clearly on its own side. That is proof."""
+    if ends is None or not (lowest ^ highest).all():
+        return False
+    coefficients = ends.theta[: matrix.shape[1], :, 0]
+    outwards = np.where(highest, 1, -1)[:, None] * (matrix @ coefficients)
+    doubt = EXACT_FIT * (np.abs(matrix) @ np.abs(coefficients))
+    return bool(((outwards > doubt).all(axis=0) | (outwards < -doubt).all(axis=0)).any())
+
+
 def _separated(matrix: Array, lowest: Array, highest: Array) -> bool:
     """Whether some direction moves extreme rows only outwards, and leaves the others as they
     are."""
-    from scipy.optimize import linprog  # Slow to import, and needed only to explain a failure.
+    from scipy.optimize import linprog  # Slow to import, and seldom needed.
 
     columns = np.linalg.qr(matrix - np.r_[0, matrix[:, 1:].mean(axis=0)])[0]
     extreme = lowest | highest
