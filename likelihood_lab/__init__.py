@@ -4,6 +4,6 @@ Each name is imported when it is first used, so the command line starts at once 
 draws nothing never loads matplotlib. `__init__.pyi` lists them, for this file and for editors.
 """
 
-import lazy_loader
+from likelihood_lab import lazy
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__getattr__, __dir__, __all__ = lazy.attach(__name__, __file__)

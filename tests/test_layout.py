@@ -12,6 +12,7 @@ import likelihood_lab as ll
 ROOT = Path(ll.__file__).parent
 # Each may import only those before it.
 ORDER = [
+    "lazy",
     "errors",
     "numerics",
     "symbolic",
@@ -52,7 +53,7 @@ def imports(module):
 
 def test_a_folder_imports_only_those_above_it():
     def rank(module):
-        return ORDER.index(module.split(".")[1]) if "." in module else -1
+        return ORDER.index(module.split(".")[1]) if "." in module else 0
 
     upwards = [(m, other) for m in SOURCES for other in imports(m) if rank(other) > rank(m)]
     assert not upwards

@@ -3,6 +3,6 @@
 Each name in `__init__.pyi` is imported when it is first used, so that `arrays` needs no pandas.
 """
 
-import lazy_loader
+from likelihood_lab import lazy
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__getattr__, __dir__, __all__ = lazy.attach(__name__, __file__)

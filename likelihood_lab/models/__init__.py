@@ -3,9 +3,9 @@
 Each name in `__init__.pyi` is imported when it is first used.
 """
 
-import lazy_loader
+from .. import lazy
 
 # These define what `Model.from_formula` and the like make.
 from . import custom, from_scipy  # noqa: F401
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__getattr__, __dir__, __all__ = lazy.attach(__name__, __file__)

@@ -5,6 +5,6 @@ without it. So a module that every model loads writes `symbolic.parse(...)`, whi
 when the line runs. `__init__.pyi` lists the names.
 """
 
-import lazy_loader
+from .. import lazy
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__getattr__, __dir__, __all__ = lazy.attach(__name__, __file__)

@@ -3,6 +3,6 @@
 It needs SymPy, so each name in `__init__.pyi` is imported when it is first used.
 """
 
-import lazy_loader
+from ... import lazy
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__getattr__, __dir__, __all__ = lazy.attach(__name__, __file__)
