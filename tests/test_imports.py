@@ -54,8 +54,45 @@ def test_the_built_in_families_need_no_sympy():
 
 @pytest.mark.parametrize(
     ("lecture", "allowed"),
-    [("01_likelihood", {"scipy.special"}), ("07_cramer_rao", {"scipy.special", "sympy"})],
+    [
+        ("01_likelihood", {"scipy.special"}),
+        ("07_cramer_rao", {"scipy.special", "sympy"}),
+        ("12_regression_and_censoring", {"scipy.special", "sympy"}),
+        ("17_conditional_models", {"scipy.special", "sympy"}),
+    ],
 )
 def test_a_lecture_without_tables_loads_no_pandas(lecture, allowed):
     cells = nbformat.read(NOTEBOOKS / f"{lecture}.ipynb", 4).cells
     assert large_libraries("\n".join(c.source for c in cells if c.cell_type == "code")) <= allowed
+
+
+def test_complete_separation_is_shown_without_a_linear_program():
+    code = """
+import pytest
+for family in (ll.Bernoulli(), ll.Binomial(trials=1)):
+    with pytest.raises(ll.NoMaximumError, match="separation"):
+        ll.fit(ll.Regression(family, {"dose": [1, 2, 3, 5, 8]}), [1, 1, 1, 0, 0])
+"""
+    assert "scipy.linalg" not in large_libraries(code)
+
+
+def test_checking_an_exercise_loads_none():
+    assert not large_libraries("ll.exercises.check('14_rayleigh', lambda x, sigma: ...)")
+
+
+@pytest.mark.parametrize("before", ["", "gc.disable()", "gc.freeze()"])
+def test_an_import_leaves_the_garbage_collector_as_it_was(before):
+    large_libraries(f"""
+import gc, weakref
+{before}
+def state():
+    return gc.isenabled(), gc.get_freeze_count() > 1000
+class Loop:
+    def __init__(self):
+        self.itself = self
+was, garbage = state(), weakref.ref(Loop())
+ll.plots, hasattr(ll, "nothing")
+assert state() == was
+gc.collect()
+assert garbage() is None
+""")

@@ -1,15 +1,15 @@
 """Tests on counts in cells. The cells run along the last axis of every array."""
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
-from scipy import special
 
 from likelihood_lab.numerics.arrays import Array
 
 
 def likelihood_ratio(observed: Array, expected: Array) -> Array:
     """G² = 2 Σ O log(O/E), where O and E have the same total."""
-    return 2 * special.kl_div(observed, expected).sum(axis=-1)
+    return 2 * scipy.special.kl_div(observed, expected).sum(axis=-1)
 
 
 def pearson(observed: Array, expected: Array) -> Array:
@@ -25,12 +25,12 @@ def wald(observed: Array, expected: Array) -> Array:
 
 def chi_squared_tail(statistic: ArrayLike, df: int) -> Array:
     """P(χ² > statistic)."""
-    return special.chdtrc(df, statistic)
+    return scipy.special.chdtrc(df, statistic)
 
 
 def chi_squared_cut(df: int, size: float = 0.05) -> float:
     """The value that χ² exceeds with this probability."""
-    return float(special.chdtri(df, size))
+    return float(scipy.special.chdtri(df, size))
 
 
 def hardy_weinberg(share: ArrayLike) -> Array:
@@ -55,7 +55,7 @@ def every_table(n: int, chances: Array) -> tuple[Array, Array]:
     """Every way to put n people in three cells, and the probability of each."""
     first, first_two = np.triu_indices(n + 1)
     tables = np.stack([first, first_two - first, n - first_two], axis=-1)
-    log_factorial = special.gammaln(np.arange(n + 1) + 1)
+    log_factorial = scipy.special.gammaln(np.arange(n + 1) + 1)
     orderings = log_factorial[n] - log_factorial[tables].sum(axis=-1)
     return tables, np.exp(orderings + tables @ np.log(chances))
 
