@@ -152,6 +152,8 @@ def test_the_student_repository_stands_alone(installed, tmp_path):
     assert lectures == ["00_start_here.ipynb", "01_likelihood.ipynb"]
     code = "import likelihood_lab as ll; print(len(ll.datasets.load('horse_kicks')))"
     assert run(student.with_name("python"), "-c", code, cwd=tmp_path) == "200\n"
+    code = "import likelihood_lab as ll; assert ll.Gamma().ready.densities"
+    run(student.with_name("python"), "-c", code, cwd=tmp_path)
 
 
 @pytest.mark.parametrize("installed", ["wheel"], indirect=True)

@@ -54,6 +54,12 @@ def test_a_notebook_reaches_no_file_server_or_variable_of_the_grader(sandbox, tm
 
 
 @needs_sandbox
+def test_the_built_in_families_find_their_programs(sandbox):
+    [result] = execute(sandbox, "import likelihood_lab as ll; print(*ll.Poisson().ready.densities)")
+    assert result.text.strip() == "('mean',)"
+
+
+@needs_sandbox
 def test_only_the_scratch_folder_can_be_written(sandbox):
     folders = [PACKAGE, os.path.dirname(os.__file__), "/", "/dev", "."]
     results = execute(sandbox, *(f"import os; print(os.access('{f}', os.W_OK))" for f in folders))

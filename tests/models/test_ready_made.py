@@ -7,32 +7,64 @@ from pathlib import Path
 import numpy as np
 import pytest
 import sympy
+from families import FAMILIES
 
 import likelihood_lab as ll
-from likelihood_lab.models.densities.ready import FOLDER
-from likelihood_lab.numerics.program import Program
+from likelihood_lab.models.batch import Batch
+from likelihood_lab.models.densities.ready import FOLDER, ReadyMade
 
 TOOL = runpy.run_path(Path(__file__).parents[2] / "tools" / "derive_programs.py")
 STALE = "Run `make programs`, and commit what it writes."
 
 
-def tried_out(entry):
-    """In place of a program, what it gives at points that lie inside every range."""
-    if "lines" not in entry:
-        return {name: value for name, value in entry.items() if name != "sympy"}
-    inputs = np.random.default_rng(0).uniform(0.1, 0.9, (entry["inputs"], 5))
-    with np.errstate(all="ignore"):
-        return [f"{np.nansum(output):.9g}" for output in Program(**entry)(*inputs)]
+every_family = pytest.mark.parametrize("kind", TOOL["FAMILIES"], ids=lambda kind: kind.__name__)
 
 
-@pytest.mark.parametrize("family", TOOL["FAMILIES"], ids=lambda family: family.__name__)
-def test_each_file_is_what_the_formulas_give_today(family):
-    stored = (FOLDER / f"{family.__name__}.json").read_text()
-    fresh = TOOL["as_text"](TOOL["derived"](family))
-    if json.loads(stored)["sympy"] == sympy.__version__:
-        assert stored == fresh, STALE
-    # Another version of SymPy may take the steps in another order.
-    assert json.loads(stored, object_hook=tried_out) == json.loads(fresh, object_hook=tried_out)
+@every_family
+def test_each_file_is_what_the_formulas_give_today(kind):
+    stored = (FOLDER / f"{kind.__name__}.json").read_text()
+    assert kind.__new__(kind).ready.densities, STALE
+    if json.loads(stored)["sympy"] == sympy.__version__:  # Another may choose other steps.
+        assert stored == TOOL["as_text"](TOOL["derived"](kind)), STALE
+
+
+def results(model, x, values):
+    """All that a model gets from its programs, however they order and group the terms."""
+    density, batch, rows = model.density, Batch(x), np.arange(len(x))
+    theta = np.array([np.full(len(x), values[name], float) for name in model.parameters])
+    each, total, constant = list(theta[:, :, None]), density.total(batch), density.constant(batch)
+    value, *slopes = density.derivatives(x, each, {}, None)
+    summed, *summed_slopes = total(theta, rows, True)
+    return [
+        density.log(x, each),
+        np.broadcast_to(density.varying(x, each, {}), x.shape).sum(axis=1) + constant,
+        np.broadcast_to(value, x.shape).sum(axis=1) + constant,
+        total(theta, rows, False)[0] + constant,
+        summed + constant,
+        *slopes,
+        *summed_slopes,
+        model.information_at(model.parameters, values),
+        model.tails(x, values),
+        model.mean_of(values),
+    ]
+
+
+@every_family
+def test_any_version_of_sympy_derives_the_same_numbers(kind):
+    example, _, ordinary, _ = FAMILIES[kind.__name__]
+    values = example.known | example.named(ordinary)
+    x = example.sample(12, example.named(ordinary), seed=1).reshape(2, 6).astype(float)
+    for unknown in example.ready.densities:
+        if example.known.keys() & unknown:  # The number of trials, which has no derivatives.
+            continue
+        known = {name: value for name, value in values.items() if name not in unknown}
+        stored, fresh = kind(**known), kind(**known)
+        fresh.ready = ReadyMade()
+        assert stored.density.programs is not fresh.density.programs
+        assert stored.kinked == fresh.kinked, STALE
+        for old, new in zip(results(stored, x, values), results(fresh, x, values), strict=True):
+            old, new = np.broadcast_arrays(np.array(old, float), np.array(new, float))
+            np.testing.assert_allclose(old, new, rtol=1e-10, atol=1e-12, err_msg=STALE)
 
 
 def test_no_file_is_left_over():
