@@ -135,9 +135,10 @@ class Explorer:
 
     def still(self) -> Image.Image:
         """The picture, with the settings, the numbers and the sentence written under it."""
+        caption = readout.Caption(self._caption(), SHARP * style.WIDTH)
         if self.problem:
-            return readout.with_caption(Image.new("RGB", (SHARP * style.WIDTH, 0)), self._caption())
-        return readout.with_caption(self._painter.paint(), self._caption())
+            return caption.written_on(Image.new("RGB", (caption.width, caption.height), "white"))
+        return caption.written_on(self._painter.paint(room=caption.height))
 
     def __repr__(self) -> str:
         return "\n".join([f"Explorer: {self.alt}", *self._caption()])

@@ -76,13 +76,13 @@ class Painter:
             shapes.append(recorder.take())
         return shapes
 
-    def paint(self) -> Image.Image:
-        """The whole picture, at double resolution."""
+    def paint(self, room: int = 0) -> Image.Image:
+        """The whole picture, at double resolution, with `room` pixels left for a caption."""
         with on_the_sheet(self.figure, paint_dpi=self.figure.dpi) as sheet:
             self.figure.draw(sheet)
             for ax in panels(self.figure):
                 _draw_moving(ax, sheet)
-            return sheet.picture()
+            return sheet.picture(room)
 
 
 def panels(figure: matplotlib.figure.Figure) -> list[Any]:

@@ -58,20 +58,23 @@ def tabulated(numbers: Mapping[str, str], table: Table) -> tuple[list[list[str]]
     return [["", *columns], *rows] if rows else [], rest
 
 
-def with_caption(picture: Image.Image, paragraphs: list[str]) -> Image.Image:
-    """A double-resolution picture with lines of text under it."""
-    font = ImageFont.truetype(_FONT, _TEXT)
-    lines: list[str] = []
-    for paragraph in filter(None, paragraphs):
-        lines.append("")
-        for word in paragraph.split(" "):
-            if font.getlength(lines[-1] + word) > picture.width - 2 * _MARGIN:
-                lines.append("")
-            lines[-1] += word + " "
-    height = picture.height + _LINE * len(lines) + 2 * _MARGIN
-    page = Image.new("RGB", (picture.width, height), "white")
-    page.paste(picture)
-    pen = ImageDraw.Draw(page)
-    for row, line in enumerate(lines):
-        pen.text((_MARGIN, picture.height + _MARGIN + row * _LINE), line.strip(), "#222", font)
-    return page
+class Caption:
+    """Paragraphs, broken into lines for a double-resolution picture of this width."""
+
+    def __init__(self, paragraphs: list[str], width: int) -> None:
+        self._font = ImageFont.truetype(_FONT, _TEXT)
+        lines: list[str] = []
+        for paragraph in filter(None, paragraphs):
+            lines.append("")
+            for word in paragraph.split(" "):
+                if self._font.getlength(lines[-1] + word) > width - 2 * _MARGIN:
+                    lines.append("")
+                lines[-1] += word + " "
+        self._lines, self.width, self.height = lines, width, _LINE * len(lines) + 2 * _MARGIN
+
+    def written_on(self, page: Image.Image) -> Image.Image:
+        """Write at the foot of a page that has room. A second page would take 7 MB more."""
+        pen, top = ImageDraw.Draw(page), page.height - self.height + _MARGIN
+        for row, line in enumerate(self._lines):
+            pen.text((_MARGIN, top + row * _LINE), line.strip(), "#222", self._font)
+        return page

@@ -18,10 +18,12 @@ class Sheet(RendererAgg):
         super().__init__(width, height, dpi)
         self.mathtext_parser = parser
 
-    def picture(self) -> Image.Image:
-        """An RGB copy of what has been painted."""
-        size = int(self.width), int(self.height)
-        return Image.frombytes("RGB", size, self.buffer_rgba(), "raw", "RGBX")
+    def picture(self, room: int = 0) -> Image.Image:
+        """An RGB copy of what has been painted, with `room` rows of white pixels under it."""
+        width, height = int(self.width), int(self.height)
+        page = Image.new("RGB", (width, height + room), "white")
+        page.paste(Image.frombuffer("RGBA", (width, height), self.buffer_rgba()))
+        return page
 
 
 _sheet = Sheet(1, 1, dpi=1)
