@@ -80,8 +80,8 @@ def _polished(maxima: Maxima) -> Maxima:
 
 def _falls(objective: Objective, theta: Array) -> Array:
     """How far the profile falls, a little way to each side of theta in each parameter: (k, 2)."""
-    sides = searcher(objective, {}).ladder(theta, objective.rows, reach=1).value[..., 0]
-    return objective.values(theta, objective.rows)[0] - sides
+    sides = searcher(objective, {}).ladder(theta, objective.rows, reach=1)
+    return objective.values(theta, objective.rows)[0] - sides.value[..., 0]
 
 
 def _without_plateaus(maxima: Maxima) -> Maxima:

@@ -148,7 +148,7 @@ def _climbs(objective: Objective, fixed: Fixed, guess: Array | None) -> Summit:
         rough, complete = highest(simpler[0], _climbs(simpler[0], fixed, guess)), simpler[1]
         assert rough.ends is not None
         kept = np.isfinite(rough.peaks[1])
-        kept[0] |= complete and np.isfinite(rough.ends.value[0, 0])
+        kept[0] |= complete & np.isfinite(rough.ends.value[0])
         peaks = np.where(kept, rough.ends.theta, np.nan)
         ends = search.climb(peaks if guess is None else np.hstack([guess[:, None], peaks]), rows)
         if complete:

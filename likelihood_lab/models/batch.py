@@ -196,6 +196,16 @@ class Batch:
         values = Batch(low + np.arange(width, dtype=float)[None])
         return values.reweighted(table.reshape(self.count, width).astype(float))
 
+    def distinct(self) -> "Batch":
+        """Exact samples that all hold the same observations, with each of those only once."""
+        if self.covariates or not (self.x == self.x[:1]).all():
+            return self
+        columns = self.x[0].reshape(self.n, -1)
+        order = np.lexsort(columns.T)
+        first = np.flatnonzero(np.r_[True, (columns[order[1:]] != columns[order[:-1]]).any(axis=1)])
+        weights = np.add.reduceat(self.frequencies[:, order], first, axis=1)
+        return Batch(self.x[:, order[first]], weights)
+
     def summary(self) -> "Batch":
         """A few weighted observations whose likelihood has the same hills as one long sample's.
 

@@ -17,6 +17,7 @@ from .maps import HIGH, LOW
 from .parameters import Values, describe
 
 MASS = 1e-5  # A total further than this from 1 is no rounding or quadrature error.
+MOST_COUNTED = 500  # Terms. A longer sum is quicker in panels.
 SPACING = 0.1  # In t, where a point lies sinh t times the interquartile range from the median.
 EVEN = np.arange(-160, 161) * SPACING
 TRACE = 1e-20  # A density that stops where it has less mass than this has only underflowed.
@@ -112,6 +113,7 @@ class Distribution:
         low, high = self.family.ends(self.own)
         under, over = (x < low) if self.family.discrete else (x <= low), x >= high
         given = self.family.tails(x, self.own)
+        given = self._counted_tails(x) if given is None and self.family.discrete else given
         shape = np.broadcast_shapes(x.shape, self.shape)
         tails = np.full((2, *shape), np.nan) if given is None else stacked(given, shape)
         tails[0] = np.where(under, -np.inf, np.where(over, 0, tails[0]))
@@ -121,6 +123,25 @@ class Distribution:
             owners = np.broadcast_to(np.arange(len(self)).reshape(self.shape), shape)[todo]
             tails[:, todo] = self._integrated_tails(np.broadcast_to(x, shape)[todo], owners, wanted)
         return tails
+
+    def _counted_tails(self, x: Array) -> tuple[Array, Array] | None:
+        """For small counts, add up the lower tail. The upper one is the rest, unless that is
+        tiny."""
+        first, shape = (
+            np.ceil(self.family.support.fixed.low),
+            np.broadcast_shapes(x.shape, self.shape),
+        )
+        count = x.max(initial=first, where=x < np.inf) - first + 1
+        if self.family.support.names or not count * len(self) <= MOST_COUNTED * min(
+            len(self), 2000
+        ):
+            return None
+        logs = self[:].flat_log(first + np.arange(count)[None], np.arange(len(self)))
+        sums = np.logaddexp.accumulate(np.fmax(logs, -np.inf), axis=1)
+        owners = np.broadcast_to(np.arange(len(self)).reshape(self.shape), shape)
+        below = sums[owners, np.nan_to_num(x - first).clip(0, count - 1).astype(int)]
+        below = np.where(np.isnan(x) | (below > MASS), np.nan, np.minimum(below, 0))
+        return below, np.where(-np.expm1(below) > FAR_OUT, np.log(-np.expm1(below)), np.nan)
 
     def _integrated_tails(self, x: Array, owners: Array, wanted: tuple[bool, bool]) -> Array:
         """Each distribution is integrated once, over panels that break at all of its points."""
@@ -138,7 +159,7 @@ class Distribution:
                     :, : 0 if guess and self.near is not None and not self.family.kinked else None
                 ]
                 below, above, good = log_tails(
-                    some.flat_log, some._frame(guess), x[chosen], hints, wanted
+                    some.flat_log, some._whole_frame(guess), x[chosen], hints, wanted
                 )
                 total = np.logaddexp(below[:, 0], above[:, 0])
                 good &= np.abs(total) < MASS
@@ -178,6 +199,13 @@ class Distribution:
                 return frame
         return kind.find(self.flat_log, ends, moving, self._hints)
 
+    def _whole_frame(self, guess: bool) -> Frame:
+        """The same, cut short where a density that nobody has vouched for stops being defined."""
+        frame = self._frame(guess)
+        return (
+            frame if self.family.vouched_for else frame.with_hidden_ends(self.flat_log, self._hints)
+        )
+
     def table_of(self, log_f: LogFunction) -> Table:
         """Weighted points for another function on the same support."""
         frame = self._frame(False)
@@ -197,10 +225,7 @@ class Distribution:
             return flat.flat_log(x, owners) - seen[owners, None]
 
         for guess in (False,) if self.near is None else (True, False):
-            frame = flat._frame(guess)
-            if not self.family.vouched_for:
-                frame = frame.with_hidden_ends(flat.flat_log, flat._hints)
-            table = Table(log_f, frame, flat._hints, emphasis)
+            table = Table(log_f, flat._whole_frame(guess), flat._hints, emphasis)
             if not guess or (np.abs(table.total / self.family.mass - 1) < MASS).all():
                 break
         return table

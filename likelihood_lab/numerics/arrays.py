@@ -50,10 +50,9 @@ def solve(matrices: Array, right: Array) -> tuple[Array, Array]:
     pivots = np.empty((k, table.shape[-1]))
     for j in range(k):
         pivots[j] = table[j, j]
-        rest = table[:, j + 1 :]
-        row = rest[j] / pivots[j]
-        rest -= table[:, j, None] * row
-        rest[j] = row
+        row = table[j] / pivots[j]
+        table -= table[:, j, None] * row
+        table[j] = row
     return table[:, k:], pivots
 
 

@@ -36,6 +36,7 @@ class Sample(Objective):
             and self.family.has_formula
             and (model.design is not None or not model.map.formulas)
         )
+        self._copied: Sample | None = None  # The one sample that all of these are copies of.
         self.may_change = not self.family.has_formula
         self.spurious = bool(self.family.spurious)
         self._plain = batch.bounds is None and not model.map.truncated
@@ -54,7 +55,7 @@ class Sample(Objective):
 
     @cached_property
     def precision(self) -> float:  # type: ignore[override]
-        return max(term.density.precision for term in self._terms)
+        return max(term.density.precision for term in (self._copied or self)._terms)
 
     @cached_property
     def kinked(self) -> tuple[int, ...]:  # type: ignore[override]
@@ -77,6 +78,8 @@ class Sample(Objective):
     def total(
         self, theta: Array, rows: Array, derivatives: bool, basis: Array | None = None
     ) -> Array:
+        if self._copied:
+            return self._copied.total(theta, np.zeros(len(rows), int), derivatives, basis)
         if self._plain:
             return self._terms[0].total(theta, rows, derivatives, basis)
         return sum(term.sign * term.total(theta, rows, derivatives, basis) for term in self._terms)  # type: ignore[return-value]
@@ -141,7 +144,9 @@ class Sample(Objective):
         return np.where(spread > 0, spread, 1)
 
     def take(self, rows: Array) -> "Sample":
-        return Sample(self.model, self.batch.take(rows))
+        taken = Sample(self.model, self.batch.take(rows))
+        taken._copied = self._copied or (self if self.count == 1 else None)
+        return taken
 
     # Finding the maximum
 
@@ -193,14 +198,21 @@ class Sample(Objective):
 
     def simpler(self, fixed: Fixed) -> tuple[Objective, bool] | None:
         batch, model = self.batch, self.model
+        if self._copied:
+            found = self._copied.simpler(fixed)
+            return found and (found[0].take(np.zeros(self.count, int)), found[1])
         if self.count == 1 and batch.n > LONG and model.map.design is None and self._visits_each:
             if not self.one_peak(fixed):
-                return Sample(model, batch.summary()), True
+                return self._summary, True
             if batch.n > VERY_LONG:
                 return Sample(model, batch.take([0], slice(None, None, 16))), False
         if batch.bounds is not None and self.costly and self.count == 1 and not fixed:
             return Sample(model, starts.imputed(model, batch)), False
         return None
+
+    @cached_property
+    def _summary(self) -> "Sample":
+        return Sample(self.model, self.batch.summary())
 
     @property
     def _visits_each(self) -> bool:

@@ -57,7 +57,12 @@ def scored(objective: Objective, guess: Array) -> Array:
 
     Their average Hessian stands for the information. It is a better guide than a sample's own.
     """
-    if objective.kinked or objective.whole is not None or not objective.space.regular:
+    if (
+        objective.kinked
+        or objective.numerical
+        or objective.whole is not None
+        or not objective.space.regular
+    ):
         return guess
     _, scores, hessians = unpack(objective.derivatives(guess, objective.rows), objective.k)
     steps = scoring_steps(inverse(-hessians.mean(axis=2, keepdims=True))[..., 0], scores)
@@ -78,7 +83,7 @@ def imputed(model: Model, batch: Batch) -> Batch:
     shares, exact = np.random.default_rng(0).random(batch.n), np.sort(x[lower == upper])
     line = to_line(x, fixed.low, fixed.high)
     outwards = np.isinf(upper) * 1.0 - np.isinf(lower)
-    spread = np.std(line[np.isfinite(line)]) or 1.0
+    spread = np.isfinite(line).any() and np.std(line[np.isfinite(line)]) or 1.0
     guess = from_line(line - outwards * spread * np.log(shares), fixed.low, fixed.high)
     guess = np.where(np.isfinite(line), np.ceil(guess) if model.discrete else guess, x)
     if len(exact) and not batch.covariates:

@@ -18,15 +18,23 @@ from ..observations import reach
 
 
 class Term:
-    """`sign` times the sum of `density` over `batch`, which holds the sample's columns `cases`."""
+    """`sign` times the sum of `density` over `batch`, which holds the sample's columns `cases`.
 
-    def __init__(self, density: Density, batch: Batch, cases: Any, sign: int, whole: bool) -> None:
+    Its values may be `whole`, or likely to be `tied`, as the ends of groups are.
+    """
+
+    def __init__(
+        self, density: Density, batch: Batch, cases: Any, sign: int, whole: bool, tied: bool = False
+    ) -> None:
         self.density, self.batch, self.cases, self.sign = density, batch, cases, sign
-        self._whole = whole
+        self._whole, self._tied = whole, tied
 
     @cached_property
     def _condensed(self) -> Batch:
-        return self.batch.condensed(self._whole) if self.density.per_observation else self.batch
+        if not self.density.per_observation:
+            return self.batch
+        batch = self.batch.condensed(self._whole)
+        return batch.distinct() if self._tied and batch.n > 1 else batch
 
     @cached_property
     def total(self) -> Total:
@@ -53,10 +61,10 @@ def split(model: Model, batch: Batch, near: Any) -> list[Term]:
     values = model.map.known | batch.covariates
     window = Distribution.window_of(values, model.discrete)
 
-    def term(density: Density, x: Array, chosen: Array, sign: int) -> Term:
+    def term(density: Density, x: Array, chosen: Array, sign: int, tied: bool = False) -> Term:
         weights = batch.frequencies * chosen
         part = Batch(x, None, None, batch.covariates).reweighted(weights)
-        return Term(density, part, (weights > 0).any(axis=0), sign, model.discrete)
+        return Term(density, part, (weights > 0).any(axis=0), sign, model.discrete, tied)
 
     def ranges(lower: Array, upper: Array, chosen: Array, sign: int) -> list[Term]:
         low, high = reach(model, batch.covariates, window=False)
@@ -70,7 +78,7 @@ def split(model: Model, batch: Batch, near: Any) -> list[Term]:
             ("between", np.stack([lower, upper], axis=-1), above & below),
         ]
         return [
-            term(model.composition.probability(kind, near()), x, mask, sign)
+            term(model.composition.probability(kind, near()), x, mask, sign, tied=True)
             for kind, x, mask in kinds
             if mask.any()
         ]
