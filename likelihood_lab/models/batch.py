@@ -105,6 +105,7 @@ class Batch:
         """Walk the samples `rows` in pieces that fit the processor's cache."""
         height = max(1, BLOCK // max(self.n, 1))
         if self.count == 1 and len(rows) <= height and self.n <= BLOCK:
+            work.check()
             yield Block(slice(None), self.x, self.weights, self.covariates)
             return
         for left in range(0, self.n, BLOCK):
