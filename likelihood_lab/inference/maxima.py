@@ -211,7 +211,12 @@ def _from_one_start(
             guess[j] = value
     start = np.clip(guess, *objective.limits.ends)
     start = start if fixed else scored(objective, start)
-    ends = searcher(objective, fixed).climb(start[:, None], rows)
+    search, limits = searcher(objective, fixed), objective.limits
+    if limits.ends.shape[2] > 1:  # Where the data set a limit, a few samples show if it is reached.
+        first = search.climb(start[:, None, :PILOT], rows[:PILOT]).theta[:, 0]
+        reached = (first == limits.ends[..., :PILOT]).all(axis=2, keepdims=True) & limits.closed
+        start = np.where(reached[0], limits.ends[0], np.where(reached[1], limits.ends[1], start))
+    ends = search.climb(start[:, None], rows)
     peaked = np.flatnonzero(ends.peaked[0])
     if len(peaked) > FEW and not objective.one_peak(fixed):
         results = np.vstack(

@@ -12,6 +12,7 @@ import numpy as np
 from .arrays import Array
 
 HIT = 1e-6  # One more secant step from so small a value leaves an error of about 1e-9.
+NOISY = 1e-3
 MAX_TURNS = 200
 SECANT_TURNS = 10  # After so many, every other step bisects, which cannot fail.
 LEVEL = 1e-3  # A rise below this share of what is left, and slowing, will never arrive.
@@ -59,6 +60,8 @@ def crossing(
         slowing = (np.abs(rise) < -LEVEL * value) & (np.abs(rise) <= np.abs(rise_before) + HIT)
         levels = (levels + 1) * (unbracketed & slowing & moved)
         hit = (np.abs(value) < HIT) & np.isfinite(secant) | (value == 0)
+        # Beside zero, a rising function that seems to fall has met its own rounding error.
+        hit |= (rise * (t - before) < 0) & (np.abs(value) + np.abs(value_before) < NOISY)
         closed = outer - inner < np.where(undefined, UNDEFINED_WITHIN, NARROWEST) * inner
         done = hit | (levels > 1) | closed | (outer < NEAREST) | (t > FURTHEST)
 
