@@ -22,7 +22,6 @@ SOFT = 1.0  # With less curvature than this on a log scale, a peak may well have
 QUICK_TRIES, QUICK_RANKS = 48, [0, 2, 7]  # The first climbs start from these among those.
 MOST_FOR_QUICK = 3  # Variables. With more, so few tries say little.
 WIDE_TRIES, CHAINS, WIDE_STARTS = 400, 4, 30
-FIRST_WAVE = 7  # At least so many of those go first. If they all agree, the rest are left out.
 FEW_STARTS = 8  # In place of WIDE_STARTS, where each climb costs far more than usual.
 MOST_RIVALS = 12
 LONG_CLIMB = 20 * MAX_STEPS  # For the best climb that was still rising, if derivatives are exact.
@@ -73,12 +72,7 @@ class Search:
             wide = self._wide_starts(
                 [c[:, todo] for c in candidates], rows[todo], guess is not None
             )
-            # Unless climbs have disagreed already, some of these go ahead of the rest.
-            spread = np.arange(wide.shape[1])[:, None] % (wide.shape[1] // FIRST_WAVE) == 0
-            ahead = spread | ~(_agreed(ends) | ~np.isfinite(ends.value[0]))[todo]
-            ends = self._more(ends, np.where(ahead, wide, np.nan), rows, todo)
-            rest = ~ahead & ~_agreed(ends)[todo]
-            ends = self._more(ends, np.where(rest, wide, np.nan), rows, todo)
+            ends = self._more(ends, wide, rows, todo)
         rivals = self._rivals(best_peaks(ends).theta, candidates, rows)
         if rivals.size:
             more = self.climb(rivals, rows, self._race(rows, _firm_height(ends)))
@@ -97,8 +91,6 @@ class Search:
 
     def _more(self, ends: Summit, starts: Array, rows: Array, todo: Array) -> Summit:
         """Add climbs from far-flung starts, on the functions `rows[todo]`."""
-        if np.isnan(starts).all():
-            return ends
         more = self.climb(starts, rows[todo], self._race(rows, _firm_height(ends)))
         return joined(ends, self._confirmed(more, rows[todo]), todo)
 
