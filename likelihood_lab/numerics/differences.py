@@ -25,19 +25,15 @@ STRAIGHT = 1e-3  # A slope is right to about its square where the bend is this s
 LAST_DIGITS = 1e-12  # Of a term. A smaller bend is rounding error.
 NOT_QUADRATIC = 1e-5  # A fourth difference above this shows a cliff within the step.
 MULTIPLES = (1, -1, 2, -2)
-MAX_ROUNDS = 20
+MAX_ROUNDS = 30  # Enough to go from a first guess to a step in any units that the data may have.
 
 
 class Differences:
-    """`ends` are the (2, k) limits of the variables. A variable in `skipped` is never moved.
-
-    Each call starts from the steps that the last one settled on, which usually still serve.
-    """
+    """`ends` are the (2, k) limits of the variables. A variable in `skipped` is never moved."""
 
     def __init__(self, ends: Array, skipped: Sequence[int] = ()) -> None:
         self._low, self._high = ends[:, :, None, None]
         self._moved = [j for j in range(ends.shape[1]) if j not in skipped]
-        self._last: Array | None = None
 
     def derivatives(self, f: Function, theta: Array, shares: Any = None) -> list[Array]:
         """Value, gradient and Hessian of each term at (k, B, 1 or n) `theta`, row by row.
@@ -104,8 +100,7 @@ class Differences:
         """The steps; the longest that are safe; f here; and f at each of the MULTIPLES of each."""
         size = np.abs(theta[self._moved]).max(axis=-1)
         room = ROOM * np.minimum(theta - self._low, self._high - theta)[self._moved].min(axis=-1)
-        first = np.where(size > 0, size / 100, 0.01) if self._last is None else self._last
-        wanted = np.fmin(np.broadcast_to(first, size.shape), room)
+        wanted = np.fmin(np.where(size > 0, size / 100, 0.01), room)
         for _ in range(MAX_ROUNDS):
             # A power of two adds without rounding.
             steps = 2.0 ** np.floor(np.log2(np.maximum(wanted, np.spacing(size))))
@@ -126,8 +121,6 @@ class Differences:
             if not unsettled.any():
                 break
             wanted = np.where(unsettled, wanted, steps)
-        if steps.size and np.isfinite(change[:, 0]).all():
-            self._last = steps[:, :1]
         return steps, room, centre, sides
 
 

@@ -10,7 +10,9 @@ from likelihood_lab.numerics.crossing import crossing
 from likelihood_lab.numerics.differences import Differences
 from likelihood_lab.numerics.maximiser.climb import climb
 from likelihood_lab.numerics.maximiser.constrained import hold
+from likelihood_lab.numerics.maximiser.newton import Effort
 from likelihood_lab.numerics.maximiser.search import Search, best_peaks, distinct_peaks
+from likelihood_lab.numerics.maximiser.sketch import Sketch
 from likelihood_lab.numerics.maximiser.surface import Limits, Status, Surface
 
 ROW = np.zeros(1, int)
@@ -157,3 +159,65 @@ def test_work_is_given_up_when_its_time_is_spent(monkeypatch):
     work.check()
     with work.allowance(1), pytest.raises(NoMaximumError, match="gave up"):
         work.check()
+
+
+class Counted(Plain):
+    """It counts the heights that are asked of it."""
+
+    def __init__(self, function, ends):
+        def counting(*theta):
+            self.heights_taken += np.size(theta[0])
+            return function(*theta)
+
+        self.heights_taken = 0
+        super().__init__(counting, ends)
+
+
+@pytest.mark.parametrize("unit", [1e-12, 1, 1e12])
+@pytest.mark.parametrize("free", [[1, 1, 1], [0, 1, 1], [1, 0, 0]])
+def test_a_sketch_gives_the_derivatives_in_the_free_variables(unit, free):
+    def function(a, b, c):
+        return np.log(a) - a * np.cosh(b / unit - c)
+
+    surface = Plain(function, [(0, inf), (-inf, inf), (-inf, inf)])
+    theta, free = np.array([[2], [0.7 * unit], [0.2]]), np.array(free, bool)
+    found = Sketch(surface, theta, ROW, free[:, None]).derivatives(theta, ROW)[:, 0]
+    sinh, cosh, units = np.sinh(0.5), np.cosh(0.5), np.array([1, unit, 1])
+    gradient = np.array([0.5 - cosh, -2 * sinh, 2 * sinh])
+    hessian = np.array(
+        [[-0.25, -sinh, sinh], [-sinh, -2 * cosh, 2 * cosh], [sinh, 2 * cosh, -2 * cosh]]
+    )
+    assert found[1:4] * units == pytest.approx(gradient * free, abs=1e-6)
+    bends = found[4:].reshape(3, 3) * np.outer(units, units)
+    assert bends == pytest.approx(hessian * np.outer(free, free), abs=1e-4)
+
+
+def test_differences_do_not_depend_on_where_they_were_taken_before():
+    surface = Plain(lambda a: np.log(0.5 + 1 / (1 + a * a)), [(-inf, inf)])
+    fresh = surface.derivatives(np.array([[0.3]]), ROW)
+    for _ in range(3):
+        surface.derivatives(np.array([[1e30]]), ROW)
+    assert (surface.derivatives(np.array([[0.3]]), ROW) == fresh).all()
+
+
+def test_a_narrow_curved_ridge_is_followed_to_its_top():
+    surface = Plain(lambda a, b: -1e5 * (b - a * a) ** 2 - (1 - a) ** 2, [(-inf, inf)] * 2)
+    summit = climb(surface, np.array([[-1.2], [1.0]]), ROW, effort=Effort(steps=40))
+    assert summit.peaked[0] and summit.theta[:, 0] == pytest.approx([1, 1], abs=1e-4)
+
+
+def test_a_race_saves_heights_and_loses_no_peak():
+    starts, ends, taken = np.linspace(-7.3, 7.9, 24)[None], [], []
+    for bars in (None, np.array([-inf])):
+        surface = Counted(lambda a: 20 * np.cos(a) - a**2 / 40, [(-inf, inf)])
+        ends.append(climb(surface, starts, ROW.repeat(24), effort=Effort(bars=bars)))
+        taken.append(surface.heights_taken)
+    assert ends[1].peaked.all() and ends[1].theta == pytest.approx(ends[0].theta, abs=1e-6)
+    assert taken[1] < taken[0]
+
+
+def test_only_a_climb_that_cannot_reach_the_bar_is_given_up():
+    surface = Plain(lambda a: np.log(np.log(a)), [(1, inf)])
+    for bar, status in [(1e6, Status.OUTRUN), (1, Status.RISING)]:
+        effort = Effort(steps=30, bars=np.array([float(bar)]))
+        assert climb(surface, np.array([[3.0]]), ROW, effort=effort).status[0] == status

@@ -21,6 +21,7 @@ from .terms import Term, split
 
 LONG = 2000  # Observations. The peaks of a longer sample are first found on a summary of it...
 VERY_LONG = 20_000  # ...and a family that has one peak starts from a slice of one so long.
+THIN = 15  # With fewer observations a parameter, a limiting model often beats a firm peak.
 LEAST_WIDENING = 1e-3  # Of an end of the support. A smaller move would be lost in rounding.
 SAME_SHAPE = 1e-6  # Relative. Densities whose logs differ by a constant to this are proportional.
 
@@ -60,6 +61,11 @@ class Sample(Objective):
     @cached_property
     def kinked(self) -> tuple[int, ...]:  # type: ignore[override]
         return tuple(map(self.model.parameters.index, self.model.kinks))
+
+    @cached_property
+    def thin(self) -> bool:  # type: ignore[override]
+        slow = self.count > 1 or self.costly or self.kinked
+        return not slow and self.size[0] < THIN * self.k
 
     @property
     def censored(self) -> int:  # type: ignore[override]

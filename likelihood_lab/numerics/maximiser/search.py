@@ -44,6 +44,7 @@ class Search:
     def __init__(self, surface: Surface, pinned: Array, review: Review | None = None) -> None:
         self.surface, self.pinned, self.review = surface, pinned, review
         self.free: Any = np.flatnonzero(~pinned)
+        self._thorough = len(self.free) >= MOST_FOR_QUICK and surface.thin
 
     def climb(self, starts: Array, rows: Array, effort: Effort = USUAL) -> Summit:
         """Climb from (k, S, B) starts, among which NaN marks a place that is not used."""
@@ -67,7 +68,7 @@ class Search:
             rows,
             self._race(rows, -np.inf),
         )
-        todo = (~_agreed(ends) | is_soft(ends)[0] | many).nonzero()[0]
+        todo = (~_agreed(ends) | is_soft(ends)[0] | many | self._thorough).nonzero()[0]
         if len(todo):
             wide = self._wide_starts(
                 [c[:, todo] for c in candidates], rows[todo], guess is not None
@@ -105,7 +106,7 @@ class Search:
     def persist(self, ends: Summit, rows: Array, ladder: bool = True) -> Summit:
         """Where the highest end is no firm peak, climb on from it, and from far along its
         ridges."""
-        if all_of(ends.peaked[0] & ~is_soft(ends)[0]):
+        if all_of(ends.peaked[0] & ~is_soft(ends)[0]) and not self._thorough:
             return ends
         todo = np.flatnonzero(np.isin(ends.status[0], (Status.PLATEAU, Status.RISING)))
         if len(todo):
@@ -113,7 +114,9 @@ class Search:
             onward = self.climb(ends.theta[:, :1, todo], rows[todo], Effort(steps))
             ends[:1, todo] = self._confirmed(onward, rows[todo])
         top = ends[0, :]
-        todo = np.flatnonzero((~top.peaked | is_soft(top)) & np.isfinite(top.value))
+        todo = np.flatnonzero(
+            (~top.peaked | is_soft(top) | self._thorough) & np.isfinite(top.value)
+        )
         if not (ladder and len(todo)) or self.surface.whole is not None or self.surface.costly:
             return ends
         rungs = self.ladder(top.theta[:, todo], rows[todo])

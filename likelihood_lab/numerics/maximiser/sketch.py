@@ -50,7 +50,8 @@ class Sketch(Surface):
         self._free, self._all_free = free, all_of(free)
         k, m = len(start), len(start) if self._all_free else free.sum(axis=0).max()
         self._moves, self._weights = _stencil(m)
-        self._steps = np.where(self.limits.unlimited, STEP, np.full(start.shape, np.inf))
+        size = np.where(start == 0, 1, np.minimum(np.abs(start), 1))  # Too long might overflow.
+        self._steps = np.where(self.limits.unlimited, STEP * size, np.inf)
         if not self._all_free:  # Each climb's m variables, and the places of their derivatives.
             self._moved = moved = np.argsort(~free, axis=0, kind="stable")[:m]
             self._places = 1 + np.vstack([moved, *(k + k * moved[:, None] + moved)])

@@ -64,6 +64,7 @@ class Surface:
     precision = 1e-12  # Curvature below this share of the whole cannot be told from none.
     kinked: tuple[int, ...] = ()  # The variables in which there are corners.
     costly = False  # Whether each height takes so long that a search must make do with few climbs.
+    thin = False  # Whether it has so few terms for each variable that no peak is safe from rivals.
     spurious = False  # Whether the caller passes over some of the peaks.
     whole: int | None = None  # The variable, if any, that takes only whole numbers.
 

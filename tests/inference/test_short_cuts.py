@@ -1,0 +1,126 @@
+"""What makes an own model quick must change no answer. Work is counted here, and never timed."""
+
+import numpy as np
+import pytest
+from numpy import inf
+from scipy import optimize, stats
+
+import likelihood_lab as ll
+from likelihood_lab.numerics import work
+
+REAL, POSITIVE = (-inf, inf), (0, inf)
+
+
+class Weibull:
+    """A student's function, which counts the values that it is asked for."""
+
+    def __init__(self):
+        self.asked = 0
+        self.model = ll.Model.from_function(self.log, POSITIVE, {"c": POSITIVE, "s": POSITIVE})
+
+    def log(self, x, c, s):
+        self.asked += np.broadcast(x, c, s).size
+        return np.log(c / s) + (c - 1) * np.log(x / s) - (x / s) ** c
+
+
+def ends(fit):
+    return fit.table()[["estimate", "se", "low", "high"]].to_numpy()
+
+
+def test_grouped_data_cost_no_more_for_being_many():
+    x = 3 * np.random.default_rng(1).weibull(1.7, 1500)
+    grouped, own = ll.Censored(np.floor(x), np.floor(x) + 1), Weibull()
+    assert ends(ll.fit(own.model, grouped)) == pytest.approx(
+        ends(ll.fit(ll.Weibull(), grouped)), rel=1e-5
+    )
+    cells, counts = np.unique(np.floor(x), return_counts=True)
+    table = Weibull()
+    ends(ll.fit(table.model, ll.Censored(cells, cells + 1), counts=counts))
+    assert own.asked < 3 * table.asked
+
+
+def test_a_long_samples_intervals_are_checked_on_its_summary():
+    x, own = 3 * np.random.default_rng(2).weibull(1.7, 30_000), Weibull()
+    assert ends(ll.fit(own.model, x)) == pytest.approx(ends(ll.fit(ll.Weibull(), x)), rel=1e-6)
+    assert own.asked < 500 * len(x)
+
+
+@pytest.mark.parametrize("rate", [0.01, 3, 40, 900])
+def test_a_counts_tails_keep_their_digits(rate):
+    model = ll.Model.from_formula("x*log(r) - r - lgamma(x+1)", POSITIVE, {"r": POSITIVE}, True)
+    for limit in (0, 2, 9, 60, 1000):
+        for lower, upper, tail in [
+            (limit, inf, stats.poisson.logsf),
+            (-inf, limit, stats.poisson.logcdf),
+        ]:
+            if np.isfinite(expected := tail(limit, rate)):
+                likelihood = ll.Likelihood(model, ll.Censored([lower], [upper]))
+                assert likelihood.log(r=rate) == pytest.approx(expected, rel=1e-8, abs=1e-10)
+
+
+def test_a_tail_is_accurate_up_to_an_end_that_nobody_declared():
+    model = ll.Model.from_formula(
+        "-log(s) - (1 + 1/xi)*log(1 + xi*x/s)", POSITIVE, {"xi": REAL, "s": POSITIVE}
+    )
+    likelihood = ll.Likelihood(model, [100, 385.0], censored=[False, True])
+    for xi in np.linspace(-0.85, -0.5, 8):
+        law = stats.genpareto(xi, scale=350)
+        assert likelihood.log(xi=xi, s=350) == pytest.approx(
+            law.logpdf(100) + law.logsf(385), abs=1e-9
+        )
+
+
+@pytest.mark.parametrize("name", ["genpareto", "truncnorm", "triang", "norminvgauss", "binom"])
+def test_scipys_formula_is_masked_as_scipy_masks_it(name):
+    law, rng = getattr(stats, name), np.random.default_rng(3)
+    model = ll.Model.from_scipy(law)
+    x = np.r_[np.nan, np.arange(-4, 4.5, 0.5)]
+    theta = [rng.integers(-2, 7, (60, 1)) / 2 for _ in model.ranges]
+    with np.errstate(all="ignore"):
+        expected = (law.logpmf if model.discrete else law.logpdf)(x, *theta)
+        assert np.isfinite(expected).any() and np.isnan(expected[:, 1:]).any()
+        np.testing.assert_allclose(model.evaluate(x, theta), expected, rtol=1e-12)
+
+
+@pytest.mark.parametrize("seed", [1, 27, 57])
+def test_the_higher_of_two_bumps_is_found_though_the_best_starts_agree(seed):
+    rng = np.random.default_rng(seed)
+    t = np.sort(rng.uniform(0, 10, 40))
+    rng.uniform(size=2), rng.normal(size=40)
+    y = 3 * np.exp(-((t - rng.uniform(1, 9)) ** 2))
+    y += 2.5 * np.exp(-2 * (t - rng.uniform(1, 9)) ** 2) + rng.normal(size=40) / 2
+    ranges = {"a": POSITIVE, "c": REAL, "w": POSITIVE}
+    model = ll.Regression(ll.Normal(), {"t": t}, {"mean": "a*exp(-(t-c)^2/w^2)"}, parameters=ranges)
+    least = min(
+        2
+        * optimize.least_squares(
+            lambda p: p[0] * np.exp(-(((t - p[1]) / p[2]) ** 2)) - y, [3, c, 1]
+        ).cost
+        for c in range(11)
+    )
+    assert ll.fit(model, y).estimate["variance"] == pytest.approx(least / 40, rel=1e-6)
+
+
+def test_a_small_sample_gets_no_estimate_that_a_limiting_model_beats():
+    model, refused = ll.Model.from_scipy(stats.exponnorm), 0
+    for seed in range(8):
+        x = stats.exponnorm.rvs(2, size=12, random_state=seed)
+        limit = max(law.logpdf(x, *law.fit(x)).sum() for law in (stats.expon, stats.norm))
+        try:
+            assert ll.fit(model, x).loglik > limit
+        except ll.NoMaximumError:
+            refused += 1
+    assert 0 < refused < 8
+
+
+def test_the_time_limit_holds_for_a_small_sample(monkeypatch):
+    model = ll.Model.from_scipy(stats.fisk)
+    monkeypatch.setattr(work, "SECONDS", -1)
+    with pytest.raises(ll.NoMaximumError, match="gave up after"):
+        ll.fit(model, [1.2, 3.4, 0.7, 2.2, 1.9])
+
+
+def test_censored_counts_that_are_all_zero_are_fitted_without_a_warning():
+    model = ll.Model.from_formula("x*log(r) - r - lgamma(x+1)", POSITIVE, {"r": POSITIVE}, True)
+    fit = ll.fit(model, [0] * 10, censored=[True] * 4 + [False] * 6)
+    assert fit.estimate["r"] == pytest.approx(-np.log(0.6), rel=1e-6)
