@@ -27,12 +27,12 @@ def estimate(objective: Objective, start: Values | None) -> Maxima:
     with work.allowance(objective.size[0]):
         maxima = _from_start(objective, start) if start else maximise(objective)
         maxima = _polished(maxima) if objective.numerical and maxima.found[0] else maxima
+        if not objective.vouched_for and maxima.found[0] and maxima.noise > NOISY:
+            _refuse_if_plainly_false(maxima)
         if not objective.vouched_for and not (maxima.found[0] and curvature_holds(maxima)):
             maxima = _without_plateaus(maxima)
             maxima = _on_a_kink(maxima) or maxima
             if maxima.found[0] and not maxima.flat[0]:
-                if plain := objective.why_no_maximum(maxima.ends):
-                    raise NoMaximumError(plain)
                 raise ModelError(
                     "The likelihood has a peak, but its heights there do not bear out its "
                     "curvature, so rounding error has swamped the log density. Write it in a way "
@@ -78,6 +78,13 @@ def _polished(maxima: Maxima) -> Maxima:
     return moved if moved is maxima or moved.value[0] >= maxima.value[0] else maxima
 
 
+def _refuse_if_plainly_false(maxima: Maxima) -> None:
+    """Far out, rounding error can make a peak where the data show that there is none."""
+    ends = maxima.ends
+    if ends is not None and (plain := maxima.objective.why_no_maximum(ends[ends.peaked[:, 0], :])):
+        raise NoMaximumError(plain)
+
+
 def _falls(objective: Objective, theta: Array) -> Array:
     """How far the profile falls, a little way to each side of theta in each parameter: (k, 2)."""
     sides = searcher(objective, {}).ladder(theta, objective.rows, reach=1)
@@ -112,7 +119,7 @@ def _on_a_kink(maxima: Maxima) -> Maxima | None:
         if not ((sides > ENCLOSED) & (sides < np.inf)).all():
             return None
     found = highest(objective, searcher(objective, {}).climb(start[:, None], objective.rows))
-    return found if found.found[0] else None
+    return found if found.found[0] and found.noise <= NOISY else None
 
 
 class Fitted(Derives):

@@ -124,3 +124,10 @@ def test_censored_counts_that_are_all_zero_are_fitted_without_a_warning():
     model = ll.Model.from_formula("x*log(r) - r - lgamma(x+1)", POSITIVE, {"r": POSITIVE}, True)
     fit = ll.fit(model, [0] * 10, censored=[True] * 4 + [False] * 6)
     assert fit.estimate["r"] == pytest.approx(-np.log(0.6), rel=1e-6)
+
+
+@pytest.mark.parametrize("value", [1e-6, 0.1, 0.37, 2, 5e4])
+@pytest.mark.parametrize("n", [2, 7, 50])
+def test_rounding_error_makes_no_peak_for_constant_data(value, n):
+    with pytest.raises(ll.NoMaximumError, match="data are constant"):
+        ll.fit(ll.Model.from_scipy(stats.gamma), [value] * n)
