@@ -83,6 +83,10 @@ def with_errors(model, data):
         return fit
 
 
+def from_scratch(distribution, data):
+    return with_errors(ll.Model.from_scipy(distribution), data)
+
+
 def displayed(model, data):
     with suppress(ll.LikelihoodError):
         return ll.fit(model, data)._repr_html_()
@@ -98,7 +102,7 @@ def summary(label, ratios, target, worst=None):
 
 def wrapped():
     heading("Each of SciPy's distributions", "Name", "SciPy, ms", "Wrapped", "Function", "Table")
-    fits, functions, tables, refused, lower = {}, {}, {}, [], []
+    fits, firsts, functions, tables, refused, lower = {}, {}, {}, {}, [], []
     for distribution, model, x, fixed in scipy_cases():
         name = distribution.name
         theirs, found = best_time(partial(distribution.fit, x, **fixed), BUDGET)
@@ -108,6 +112,7 @@ def wrapped():
         elif fit.loglik < distribution.logpdf(x, *found).sum() - 1e-4:
             lower.append(name)
         fits[name] = theirs / ours
+        firsts[name] = best_time(partial(from_scratch, distribution, x), BUDGET)[0]
         shown = ours if fit is None else best_time(partial(displayed, model, x), BUDGET)[0]
         tables[name] = shown / theirs
         if model.regular and fit is not None:
@@ -121,7 +126,10 @@ def wrapped():
     summary("`from_function`", functions, 0.5)
     median = np.median([*tables.values()])
     row("The displayed table, in SciPy fits, median", f"{median:.1f}", "10", met(median < 10))
-    print(f"\nRefused: {', '.join(refused) or 'none'}.")
+    print(
+        f"\nBuilding the model and its first fit, median: {ms(np.median([*firsts.values()]))} ms."
+    )
+    print(f"Refused: {', '.join(refused) or 'none'}.")
     print(f"Lower than where SciPy stopped: {', '.join(lower) or 'none'}.")
 
 

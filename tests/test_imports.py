@@ -96,3 +96,15 @@ assert state() == was
 gc.collect()
 assert garbage() is None
 """)
+
+
+def test_several_threads_can_use_the_package_first():
+    code = """
+import likelihood_lab as ll
+from concurrent.futures import ThreadPoolExecutor
+names = ["fit", "Model", "Regression", "Cauchy"]
+with ThreadPoolExecutor(4) as pool:
+    print(*(each.__name__ for each in pool.map(ll.__getattr__, names)))
+"""
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=False)
+    assert done.stdout == "fit Model Regression Cauchy\n", done.stderr

@@ -8,14 +8,14 @@ its digits, so it is then taken along a `basis` of orthogonal combinations of th
 `Covariance.matrix` turns its inverse back. Otherwise the basis is None.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..errors import NotRegularError
 from ..numerics.arrays import Array, diagonal, inverse, product, unpack, without
-from ..numerics.differences import ROOM
+from ..numerics.differences import ROOM, Differences
 from .maxima import Maxima
 from .objectives.objective import Objective
 
@@ -147,6 +147,34 @@ def rough_covariance(maxima: Maxima) -> Covariance:
     return Covariance(matrix, basis, np.zeros(held.shape, bool))
 
 
+def remeasured(maxima: Maxima) -> Maxima:
+    """A single fit, with its derivatives taken again over a small part of a standard error.
+
+    The usual steps are longer. They can bend too much beside an end of the support, or on a ridge.
+    """
+    objective, free = maxima.objective, ~maxima.on_boundary[:, 0]
+    axes = _axes(rough_covariance(maxima), free)
+
+    def height(moves: Sequence[Array]) -> Array:
+        points = maxima.theta[..., None] + np.tensordot(axes, np.array(moves)[..., 0], 1)
+        return objective.heights(points, objective.rows)[..., None]
+
+    m = axes.shape[1]
+    anywhere = Differences(np.outer([-np.inf, np.inf], np.ones(m)))
+    value, slopes, bends = unpack(np.ravel(anywhere.derivatives(height, np.zeros((m, 1, 1)))), m)
+    back, again = np.zeros(axes.T.shape), Maxima(objective, maxima.theta, maxima.ends)
+    back[:, free] = np.linalg.inv(axes[free])
+    again.derivatives = np.r_[value, slopes @ back, (back.T @ bends @ back).ravel()][:, None]
+    return again
+
+
+def _axes(found: Covariance, free: Array) -> Array:
+    """(k, free) moves of one standard error, along which the estimates are uncorrelated."""
+    axes = np.zeros((len(free), free.sum()))
+    axes[free] = np.linalg.cholesky(found.along[free][:, free, 0])
+    return axes if found.basis is None else found.basis @ axes
+
+
 def curvature_holds(maxima: Maxima) -> bool:
     """Whether a single fit's heights fall as its Hessian says, along each axis of its ellipse.
 
@@ -160,9 +188,7 @@ def curvature_holds(maxima: Maxima) -> bool:
     found = _at_maxima(maxima, "observed", held)
     if np.isnan(found.along).any():
         return False
-    axes = np.zeros((objective.k, free.sum()))
-    axes[free] = np.linalg.cholesky(found.along[free][:, free, 0])
-    axes = axes if found.basis is None else found.basis @ axes
+    axes = _axes(found, free)
     noise = maxima.noise
     step = min(max((20 * noise / CURVATURE_ERROR) ** 0.5, SHORTEST_CHECK), LONGEST_CHECK)
     room = np.abs(theta - objective.limits.ends).min(axis=0)

@@ -10,7 +10,7 @@ from ..numerics import work
 from ..numerics.arrays import Array, all_of, dot, inverse, unpack, without
 from ..numerics.maximiser.search import SAME_HEIGHT, rounding
 from ..numerics.maximiser.surface import Status
-from .covariance import curvature_holds
+from .covariance import curvature_holds, remeasured
 from .maxima import Maxima, highest, maximise, maximise_from, searcher
 from .objectives.objective import Objective
 from .profile import Profiler
@@ -26,22 +26,37 @@ UNCHANGED = 1e-9  # Relative. The same function gives the same heights more clos
 def estimate(objective: Objective, start: Values | None) -> Maxima:
     with work.allowance(objective.size[0]):
         maxima = _from_start(objective, start) if start else maximise(objective)
-        maxima = _polished(maxima) if objective.numerical and maxima.found[0] else maxima
-        if not objective.vouched_for and maxima.found[0] and maxima.noise > NOISY:
-            _refuse_if_plainly_false(maxima)
-        if not objective.vouched_for and not (maxima.found[0] and curvature_holds(maxima)):
-            maxima = _without_plateaus(maxima)
-            maxima = _on_a_kink(maxima) or maxima
-            if maxima.found[0] and not maxima.flat[0]:
-                raise ModelError(
-                    "The likelihood has a peak, but its heights there do not bear out its "
-                    "curvature, so rounding error has swamped the log density. Write it in a way "
-                    "that avoids subtracting nearly equal numbers, or change the data's origin."
-                )
+        maxima = maxima if objective.vouched_for and not objective.numerical else _checked(maxima)
         if not maxima.found[0]:
             raise refusal(maxima)
         require_no_higher_edge(maxima)
         _ = maxima.irregular  # This checks the total mass at the estimate.
+    return maxima
+
+
+def _checked(maxima: Maxima) -> Maxima:
+    """Make sure that a peak is one, and that its Hessian is right. Or else look for a kink."""
+    objective = maxima.objective
+    differenced = objective.numerical and objective.whole is None and objective.basis() is None
+    if maxima.found[0]:
+        maxima = _polished(maxima) if differenced else maxima
+    if objective.vouched_for:
+        return maxima
+    if maxima.found[0]:
+        if maxima.noise > NOISY:
+            _refuse_if_plainly_false(maxima)
+        if curvature_holds(maxima):
+            return maxima
+        if differenced and maxima.noise <= NOISY and curvature_holds(again := remeasured(maxima)):
+            return again
+    maxima = _without_plateaus(maxima)
+    maxima = _on_a_kink(maxima) or maxima
+    if maxima.found[0] and not maxima.flat[0]:
+        raise ModelError(
+            "The likelihood has a peak, but its heights there do not bear out its "
+            "curvature, so rounding error has swamped the log density. Write it in a way "
+            "that avoids subtracting nearly equal numbers, or change the data's origin."
+        )
     return maxima
 
 
@@ -63,7 +78,7 @@ def _from_start(objective: Objective, start: Values) -> Maxima:
 def _polished(maxima: Maxima) -> Maxima:
     """Numerical derivatives can leave a climb just short, above all in a curved valley."""
     objective, held, moved = maxima.objective, maxima.on_boundary, maxima
-    if maxima.flat[0] or held.all() or objective.whole is not None or objective.basis() is not None:
+    if maxima.flat[0] or held.all():
         return maxima
     for _ in range(POLISHES):
         _, gradient, hessian = unpack(moved.derivatives, objective.k)

@@ -107,7 +107,9 @@ def between(model: Model, lower: Array, upper: Array, weights: Array | None = No
     allowed = model.support.given(model.known)
     low, high = np.maximum(lower, allowed.low), np.minimum(upper, allowed.high)
     x = np.where(high == np.inf, low, np.where(low == -np.inf, high, low / 2 + high / 2))
-    x = np.where(lower == upper, lower, np.ceil(x) if model.discrete else x)
+    if model.discrete:  # A count lies above its lower end.
+        x = np.maximum(np.ceil(x), np.floor(lower) + 1)
+    x = np.where(lower == upper, lower, x)
     possible = allowed.contains(x)
     if not possible.any():
         raise DataError(

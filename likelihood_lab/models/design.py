@@ -119,7 +119,8 @@ class Design(Derives):
     def _read(self, columns: dict[str, Any], table: Any) -> tuple[tuple[str, ...], Array]:
         lengths = {np.size(column) for column in columns.values()} or {len(table)}
         if len(lengths) > 1:
-            raise DataError("The covariates have different lengths.")
+            found = ", ".join(f"{name} {np.size(column)}" for name, column in columns.items())
+            raise DataError(f"The covariates have different lengths: {found}.")
         names, rows = ["intercept"], np.empty((self._width + 1, lengths.pop()))
         rows[0] = 1
         for name, levels in self.levels.items():

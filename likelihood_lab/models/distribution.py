@@ -113,35 +113,35 @@ class Distribution:
         low, high = self.family.ends(self.own)
         under, over = (x < low) if self.family.discrete else (x <= low), x >= high
         given = self.family.tails(x, self.own)
-        given = self._counted_tails(x) if given is None and self.family.discrete else given
         shape = np.broadcast_shapes(x.shape, self.shape)
         tails = np.full((2, *shape), np.nan) if given is None else stacked(given, shape)
         tails[0] = np.where(under, -np.inf, np.where(over, 0, tails[0]))
         tails[1] = np.where(under, 0, np.where(over, -np.inf, tails[1]))
-        todo = np.isnan(tails[list(wanted)]).any(axis=0) & ~np.isnan(x)
-        if todo.any():
+        for way in (self._counted_tails, self._integrated_tails):
+            todo = np.isnan(tails[list(wanted)]).any(axis=0) & ~np.isnan(x)
+            if not todo.any():
+                break
             owners = np.broadcast_to(np.arange(len(self)).reshape(self.shape), shape)[todo]
-            tails[:, todo] = self._integrated_tails(np.broadcast_to(x, shape)[todo], owners, wanted)
+            tails[:, todo] = way(np.broadcast_to(x, shape)[todo], owners, wanted)
         return tails
 
-    def _counted_tails(self, x: Array) -> tuple[Array, Array] | None:
-        """For small counts, add up the lower tail. The upper one is the rest, unless that is
-        tiny."""
-        first, shape = (
-            np.ceil(self.family.support.fixed.low),
-            np.broadcast_shapes(x.shape, self.shape),
-        )
-        count = x.max(initial=first, where=x < np.inf) - first + 1
-        if self.family.support.names or not count * len(self) <= MOST_COUNTED * min(
-            len(self), 2000
-        ):
-            return None
-        logs = self[:].flat_log(first + np.arange(count)[None], np.arange(len(self)))
-        sums = np.logaddexp.accumulate(np.fmax(logs, -np.inf), axis=1)
-        owners = np.broadcast_to(np.arange(len(self)).reshape(self.shape), shape)
-        below = sums[owners, np.nan_to_num(x - first).clip(0, count - 1).astype(int)]
-        below = np.where(np.isnan(x) | (below > MASS), np.nan, np.minimum(below, 0))
-        return below, np.where(-np.expm1(below) > FAR_OUT, np.log(-np.expm1(below)), np.nan)
+    def _counted_tails(self, x: Array, owners: Array, wanted: tuple[bool, bool]) -> Array:
+        """For a small count, add up the lower tail. The upper is the rest, unless that is tiny."""
+        support, tails = self.family.support, np.full((2, len(x)), np.nan)
+        if not self.family.discrete or support.names:
+            return tails
+        first = np.ceil(support.fixed.low)
+        small = np.flatnonzero(x - first < MOST_COUNTED)
+        for part in slices(len(small), 10 * AT_A_TIME):
+            chosen = small[part]
+            distinct, each = np.unique(owners[chosen], return_inverse=True)
+            counts = np.arange(first, x[chosen].max() + 1)[None]
+            logs = np.fmax(self[distinct].flat_log(counts, np.arange(len(distinct))), -np.inf)
+            below = np.logaddexp.accumulate(logs, axis=1)[each, (x[chosen] - first).astype(int)]
+            rest = -np.expm1(below)
+            tails[0, chosen] = np.where(below < MASS, np.minimum(below, 0), np.nan)
+            tails[1, chosen] = np.where(rest > FAR_OUT, np.log1p(-np.exp(below)), np.nan)
+        return tails
 
     def _integrated_tails(self, x: Array, owners: Array, wanted: tuple[bool, bool]) -> Array:
         """Each distribution is integrated once, over panels that break at all of its points."""

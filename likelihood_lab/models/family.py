@@ -37,7 +37,6 @@ class Family(ParameterSpace):
     mean_formula = ""
     regressed: dict[str, str] = {}  # The parameter that a regression sets, in terms of "{}".
     links: tuple[str, ...] = ()  # What may turn a linear predictor into "{}". The first is usual.
-    least_squares = False  # Whether, with the identity link, least squares gives the maximum.
     several_maxima = False
     profiles_exactly = False  # Whether `closed_form` works with any parameters fixed.
     draws_smoothly = True  # Whether `draw` turns a small change of parameter into a small change.

@@ -131,3 +131,61 @@ def test_censored_counts_that_are_all_zero_are_fitted_without_a_warning():
 def test_rounding_error_makes_no_peak_for_constant_data(value, n):
     with pytest.raises(ll.NoMaximumError, match="data are constant"):
         ll.fit(ll.Model.from_scipy(stats.gamma), [value] * n)
+
+
+@pytest.mark.parametrize("seed", [2, 8, 10])
+def test_a_peak_beside_an_end_of_the_support_is_no_kink(seed):
+    x = stats.genpareto(-0.35).rvs(
+        [30, 100, 500][seed % 3], random_state=np.random.default_rng(seed)
+    )
+    typed = ll.Model.from_formula(
+        "-log(scale) - (1 + 1/c)*log(1 + c*x/scale)", POSITIVE, {"c": REAL, "scale": POSITIVE}
+    )
+    found = ll.fit(ll.Model.from_scipy(stats.genpareto), x).se()
+    assert found == pytest.approx(ll.fit(typed, x).se(), rel=1e-3)
+
+
+def test_a_parameter_at_its_own_peak_is_not_put_on_an_edge_with_another():
+    ranges = {"a": POSITIVE, "k": [0, 5]}
+    model = ll.Model.from_formula("log(1 + k*x/a) - log(a*(1 + k/2))", (0, "a"), ranges)
+    for seed in range(12):
+        x = model.sample(12, a=2, k=1, seed=seed)
+        best = ll.Likelihood(model, x).log(a=x.max(), k=np.linspace(0, 5, 501)).max()
+        assert ll.fit(model, x).loglik == pytest.approx(best, abs=1e-4)
+
+
+def test_counts_known_only_to_be_positive_are_a_cloglog_regression():
+    rng = np.random.default_rng(1)
+    z = rng.normal(size=300)
+    some = rng.poisson(np.exp(0.3 * z)) > 0
+    counts = ll.fit(ll.Regression(ll.Poisson(), {"z": z}), np.zeros(300), censored=some)
+    binary = ll.fit(ll.Regression(ll.Bernoulli(), {"z": z}, link="cloglog"), some * 1)
+    assert counts.estimate == pytest.approx(binary.estimate, rel=1e-6)
+    assert counts.se() == pytest.approx(binary.se(), rel=1e-5)
+
+
+def test_underflow_makes_no_peak_for_separated_data():
+    rng = np.random.default_rng(183)
+    z = rng.normal(size=rng.choice([6, 12, 20, 60]))
+    model = ll.Regression(ll.Bernoulli(), {"z": z * 1e-9}, link="cloglog")
+    with pytest.raises(ll.NoMaximumError, match="separation"):
+        ll.fit(model, (z > -0.5) * 1)
+
+
+def test_least_squares_is_not_inherited_by_another_density():
+    formula = "-log(pi*sqrt(variance)) - log(cosh((x - mean)/sqrt(variance)))"
+
+    class Secant(ll.Normal):
+        def closed_form(self, batch, fixed):
+            return None
+
+        def starts(self, batch, fixed):
+            return {"mean": batch.mean, "variance": batch.variance}
+
+    Secant.formula, rng = formula, np.random.default_rng(0)
+    z, y = rng.normal(size=40), rng.laplace(size=40)
+    fit = ll.fit(ll.Regression(Secant(), {"z": z}), y)
+    found = optimize.minimize(
+        lambda p: -stats.hypsecant.logpdf(y, p[0] + p[1] * z, np.exp(p[2])).sum(), [0, 0, 0]
+    )
+    assert fit.loglik == pytest.approx(-found.fun, abs=1e-6)

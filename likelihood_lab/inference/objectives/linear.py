@@ -6,6 +6,7 @@ import numpy as np
 import scipy
 
 from ...models.batch import Batch
+from ...models.families.continuous import Normal
 from ...models.maps import DESIGN, EXPOSURE
 from ...models.model import Model
 from ...numerics.arrays import Array, inverse, stacked
@@ -33,8 +34,9 @@ def solved(model: Model, batch: Batch) -> Array | None:
     """The (k, B) maxima for exact observations with normal errors; None if they need a climb."""
     design, y = model.map.design, batch.x
     assert design is not None
+    normal = model.family.formula == Normal.formula
     alike = batch.weights is None and not model.map.columns
-    if not (model.family.least_squares and design.link == "identity" and alike):
+    if not (normal and design.link == "identity" and alike):
         return None
     if not design.well_conditioned:
         return None

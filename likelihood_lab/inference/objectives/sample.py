@@ -11,7 +11,7 @@ from ...models.design import ROUNDING
 from ...models.information import expected_information, inspect
 from ...models.maps import DESIGN
 from ...models.model import Model
-from ...numerics.arrays import Array, stacked
+from ...numerics.arrays import Array, any_of, stacked
 from ...numerics.maximiser.surface import Limits, Status, Summit
 from ..observations import like
 from . import linear, starts
@@ -22,6 +22,7 @@ from .terms import Term, split
 LONG = 2000  # Observations. The peaks of a longer sample are first found on a summary of it...
 VERY_LONG = 20_000  # ...and a family that has one peak starts from a slice of one so long.
 THIN = 15  # With fewer observations a parameter, a limiting model often beats a firm peak.
+CERTAIN = 1e-4  # A log likelihood so near 0 is that of probability 1.
 LEAST_WIDENING = 1e-3  # Of an end of the support. A smaller move would be lost in rounding.
 SAME_SHAPE = 1e-6  # Relative. Densities whose logs differ by a constant to this are proportional.
 
@@ -239,6 +240,12 @@ class Sample(Objective):
         return held is not None and self.family.one_peak(frozenset(held))
 
     def review(self, ends: Summit, rows: Array, fixed: Fixed) -> None:
+        design = self.model.map.design
+        if design and design.link != "identity" and self.model.discrete:
+            # Data that are certain need an infinite η, so a peak there has come from underflow.
+            certain = ends.peaked & (np.abs(ends.value) < CERTAIN)
+            if any_of(certain):
+                ends.status[certain & (np.abs(self.constant[rows]) < CERTAIN)] = Status.PLATEAU
         if not self.spurious:
             return
         if not (fixed or self.model.known or self.model.map.formulas or self.model.rows):

@@ -34,7 +34,6 @@ class Normal(Model):
     log_cdf = "log(normal_cdf((x - mean) / sqrt(variance)))"
     mean_formula = "mean"
     regressed, links = {"mean": "{}"}, ("identity", "log")
-    least_squares = True
     ranges = {"mean": REAL, "variance": POSITIVE}
     symbols = {"mean": r"\mu", "variance": r"\nu"}
 

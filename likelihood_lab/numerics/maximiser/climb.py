@@ -5,7 +5,7 @@ They lie on a closed end of a range, on a kink, on a top with no curvature, or a
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, diagonal, unpack
 from .direct import simplex, top_of_slice
 from .newton import USUAL, Effort, newton
 from .surface import Status, Summit, Surface
@@ -95,19 +95,25 @@ def _with_edges(
         return summit
     theta, limits = summit.theta[:, todo], surface.limits.at(rows[todo])
     gap = np.abs(theta - limits.ends)
-    pull = surface.derivatives(theta, rows[todo])[1 : len(theta) + 1]
+    _, pull, hessian = unpack(surface.derivatives(theta, rows[todo]), len(theta))
     pushed = (pull * np.array([-1, 1])[:, None, None] > 0) & (np.abs(pull) * gap < LAST_GAIN)
-    arriving = (gap <= ARRIVED * np.abs(start[:, todo] - limits.ends)) | pushed
-    arriving &= limits.closed & ~pinned[:, todo] & (gap <= gap[::-1])
-    theta = np.where(arriving[0], limits.ends[0], np.where(arriving[1], limits.ends[1], theta))
-    moved = arriving.any(axis=(0, 1))
-    if moved.any():
-        todo, held = todo[moved], (pinned[:, todo] | arriving.any(axis=0))[:, moved]
-        edge = newton(surface, theta[:, moved], rows[todo], held, effort)
-        good = (edge.value >= summit.value[todo] - NO_LOWER) & (edge.value < np.inf)
-        good &= edge.peaked | (summit.status[todo] != Status.PLATEAU)
-        summit[todo[good]] = edge[good]
-        summit.status[todo[edge.value == np.inf]] = Status.RISING
+    arrived = gap <= ARRIVED * np.abs(start[:, todo] - limits.ends)
+    allowed = limits.closed & ~pinned[:, todo] & (gap <= gap[::-1])
+    # One at its own peak is pushed a little too. If that spoils the rest, try without it.
+    eager = (arrived | pushed) & allowed
+    sure = eager & (arrived | (np.abs(pull) > -ARRIVED * diagonal(hessian) * gap))
+    for arriving in (eager, sure & (sure != eager).any(axis=(0, 1))):
+        moved = arriving.any(axis=(0, 1)) & ~summit.peaked[todo]
+        if moved.any():
+            put = np.where(
+                arriving[0], limits.ends[0], np.where(arriving[1], limits.ends[1], theta)
+            )
+            own, held = todo[moved], (pinned[:, todo] | arriving.any(axis=0))[:, moved]
+            edge = newton(surface, put[:, moved], rows[own], held, effort)
+            good = (edge.value >= summit.value[own] - NO_LOWER) & (edge.value < np.inf)
+            good &= edge.peaked | (summit.status[own] != Status.PLATEAU)
+            summit[own[good]] = edge[good]
+            summit.status[own[edge.value == np.inf]] = Status.RISING
     return summit
 
 
