@@ -8,20 +8,17 @@ its digits, so it is then taken along a `basis` of orthogonal combinations of th
 `Covariance.matrix` turns its inverse back. Otherwise the basis is None.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..errors import NotRegularError
 from ..numerics.arrays import Array, diagonal, inverse, product, unpack, without
-from ..numerics.differences import ROOM, Differences
 from .maxima import Maxima
 from .objectives.objective import Objective
 
 KINDS = ("observed", "expected", "sandwich", "opg")
-CURVATURE_ERROR = 0.005  # Relative. The heights around a peak must confirm its Hessian to this.
-SHORTEST_CHECK, LONGEST_CHECK = 0.002, 0.2  # In standard errors. Rounding error may force a longer.
 
 
 def choose(value: Any, options: tuple[str, ...], name: str) -> None:
@@ -113,10 +110,10 @@ def covariance(maxima: Maxima, kind: str) -> Covariance:
     if objective.whole is not None or held.all():
         choose(kind, KINDS, "information")
         return Covariance(np.zeros((objective.k, *held.shape)), None, np.ones(held.shape, bool))
-    return _at_maxima(maxima, kind, held)
+    return at_maxima(maxima, kind, held)
 
 
-def _at_maxima(maxima: Maxima, kind: str, held: Array) -> Covariance:
+def at_maxima(maxima: Maxima, kind: str, held: Array) -> Covariance:
     place = maxima.objective, maxima.theta, maxima.objective.rows
     return covariance_at(*place, kind, held, maxima.flat, lambda: maxima.derivatives)
 
@@ -145,60 +142,3 @@ def rough_covariance(maxima: Maxima) -> Covariance:
             guess[objective.whole] = 1 + np.abs(theta[objective.whole]) / 10
         matrix = np.where(held[:, None] | held, np.eye(objective.k)[..., None] * guess**2, matrix)
     return Covariance(matrix, basis, np.zeros(held.shape, bool))
-
-
-def remeasured(maxima: Maxima) -> Maxima:
-    """A single fit, with its derivatives taken again over a small part of a standard error.
-
-    The usual steps are longer. They can bend too much beside an end of the support, or on a ridge.
-    """
-    objective, free = maxima.objective, ~maxima.on_boundary[:, 0]
-    axes = _axes(rough_covariance(maxima), free)
-
-    def height(moves: Sequence[Array]) -> Array:
-        points = maxima.theta[..., None] + np.tensordot(axes, np.array(moves)[..., 0], 1)
-        return objective.heights(points, objective.rows)[..., None]
-
-    m = axes.shape[1]
-    anywhere = Differences(np.outer([-np.inf, np.inf], np.ones(m)))
-    value, slopes, bends = unpack(np.ravel(anywhere.derivatives(height, np.zeros((m, 1, 1)))), m)
-    back, again = np.zeros(axes.T.shape), Maxima(objective, maxima.theta, maxima.ends)
-    back[:, free] = np.linalg.inv(axes[free])
-    again.derivatives = np.r_[value, slopes @ back, (back.T @ bends @ back).ravel()][:, None]
-    return again
-
-
-def _axes(found: Covariance, free: Array) -> Array:
-    """(k, free) moves of one standard error, along which the estimates are uncorrelated."""
-    axes = np.zeros((len(free), free.sum()))
-    axes[free] = np.linalg.cholesky(found.along[free][:, free, 0])
-    return axes if found.basis is None else found.basis @ axes
-
-
-def curvature_holds(maxima: Maxima) -> bool:
-    """Whether a single fit's heights fall as its Hessian says, along each axis of its ellipse.
-
-    They do not at a kink that nobody declared, or where a formula has lost its digits.
-    """
-    objective, theta, row = maxima.objective, maxima.theta, maxima.objective.rows
-    held = maxima.on_boundary | (np.arange(objective.k) == objective.whole)[:, None]
-    free = ~held[:, 0]
-    if maxima.flat[0] or not free.any():
-        return True
-    found = _at_maxima(maxima, "observed", held)
-    if np.isnan(found.along).any():
-        return False
-    axes = _axes(found, free)
-    noise = maxima.noise
-    step = min(max((20 * noise / CURVATURE_ERROR) ** 0.5, SHORTEST_CHECK), LONGEST_CHECK)
-    room = np.abs(theta - objective.limits.ends).min(axis=0)
-    longest = (ROOM * room / np.abs(axes)).min(axis=0, where=axes != 0, initial=1)
-    for length in (step, 4 * step, 16 * step):  # Noise that the nudges missed needs a longer one.
-        lengths = np.minimum(length, longest) * np.array([[1], [-1], [2], [-2]])
-        sides = objective.heights((theta[..., None] + axes[:, None] * lengths)[..., None], row)
-        bends = (maxima.value[0] - sides[..., 0]) / lengths**2
-        # Richardson's extrapolation takes out the fourth power, which is large in a curved valley.
-        bend = np.array([4, 4, -1, -1]) / 3 @ bends
-        if (np.abs(bend - 1) < CURVATURE_ERROR + 6 * noise / lengths[0] ** 2).all():
-            return True
-    return False

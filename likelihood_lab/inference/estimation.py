@@ -7,17 +7,15 @@ import numpy as np
 from ..errors import ModelError, NoMaximumError
 from ..models.parameters import Derives, Values
 from ..numerics import work
-from ..numerics.arrays import Array, all_of, dot, inverse, unpack, without
-from ..numerics.maximiser.search import SAME_HEIGHT, rounding
-from ..numerics.maximiser.surface import Status
-from .covariance import curvature_holds, remeasured
+from ..numerics.arrays import Array, all_of
+from ..numerics.maximiser.search import rounding
+from ..numerics.maximiser.surface import SAME_HEIGHT, Status
+from .curvature import curvature_holds, polished, remeasured
 from .maxima import Maxima, highest, maximise, maximise_from, searcher
 from .objectives.objective import Objective
 from .profile import Profiler
 from .reasons import refusal, require_no_higher_edge
 
-POLISHED = 1e-12  # The square of a step, in standard errors, that is not worth taking.
-POLISHES = 5
 ENCLOSED = 1e-3  # A kinked top is a peak if the profile falls by this much on every side.
 NOISY = 1e-7  # Heights with more rounding error than this are jagged enough to pass for kinks.
 UNCHANGED = 1e-9  # Relative. The same function gives the same heights more closely than this.
@@ -39,7 +37,7 @@ def _checked(maxima: Maxima) -> Maxima:
     objective = maxima.objective
     differenced = objective.numerical and objective.whole is None and objective.basis() is None
     if maxima.found[0]:
-        maxima = _polished(maxima) if differenced else maxima
+        maxima = polished(maxima) if differenced else maxima
     if objective.vouched_for:
         return maxima
     if maxima.found[0]:
@@ -73,24 +71,6 @@ def _from_start(objective: Objective, start: Values) -> Maxima:
     if (maxima := maximise(objective)).found[0]:
         raise NoMaximumError("The climb from this start reaches no peak. Try another, or none.")
     return maxima
-
-
-def _polished(maxima: Maxima) -> Maxima:
-    """Numerical derivatives can leave a climb just short, above all in a curved valley."""
-    objective, held, moved = maxima.objective, maxima.on_boundary, maxima
-    if maxima.flat[0] or held.all():
-        return maxima
-    for _ in range(POLISHES):
-        _, gradient, hessian = unpack(moved.derivatives, objective.k)
-        gradient = np.where(held, 0, gradient)
-        step = dot(inverse(without(-hessian, held)), gradient[:, None])
-        theta = moved.theta + step
-        if not (
-            POLISHED < dot(gradient, step)[0] < SAME_HEIGHT and objective.limits.contain(theta)
-        ):
-            break
-        moved = Maxima(objective, theta, maxima.ends)
-    return moved if moved is maxima or moved.value[0] >= maxima.value[0] else maxima
 
 
 def _refuse_if_plainly_false(maxima: Maxima) -> None:

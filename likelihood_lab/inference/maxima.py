@@ -12,15 +12,8 @@ from ..models.parameters import Derives
 from ..numerics import work
 from ..numerics.arrays import Array, slices
 from ..numerics.maximiser.newton import Effort
-from ..numerics.maximiser.search import (
-    SAME_HEIGHT,
-    Search,
-    best_peaks,
-    distinct_peaks,
-    joined,
-    rounding,
-)
-from ..numerics.maximiser.surface import Status, Summit
+from ..numerics.maximiser.search import Search, best_peaks, distinct_peaks, joined, rounding
+from ..numerics.maximiser.surface import SAME_HEIGHT, Status, Summit
 from .objectives.objective import Fixed, Objective
 from .objectives.starts import scored
 

@@ -13,8 +13,7 @@ from ..numerics import work
 from ..numerics.arrays import Array
 from ..numerics.maximiser.climb import climb
 from ..numerics.maximiser.constrained import hold
-from ..numerics.maximiser.search import SAME_HEIGHT
-from ..numerics.maximiser.surface import Status, Summit
+from ..numerics.maximiser.surface import SAME_HEIGHT, Status, Summit
 from .covariance import Covariance, rough_covariance
 from .maxima import Maxima, maximise, searcher
 from .target import Quantity, Target

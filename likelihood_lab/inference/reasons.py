@@ -11,8 +11,8 @@ import numpy as np
 from ..errors import LikelihoodError, ModelError, NoMaximumError
 from ..models.parameters import describe
 from ..numerics.arrays import Array
-from ..numerics.maximiser.search import RUNGS, SAME_HEIGHT
-from ..numerics.maximiser.surface import Status
+from ..numerics.maximiser.search import RUNGS
+from ..numerics.maximiser.surface import SAME_HEIGHT, Status
 from ..numerics.stretch import to_line
 from .maxima import ROW, Maxima, searcher
 from .objectives.objective import Objective

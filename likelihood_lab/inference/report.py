@@ -13,8 +13,7 @@ from ..models.parameters import Values
 from ..numerics import work
 from ..numerics.arrays import Array, quietly
 from ..numerics.maximiser.climb import TIE
-from ..numerics.maximiser.search import SAME_HEIGHT
-from ..numerics.maximiser.surface import Status
+from ..numerics.maximiser.surface import SAME_HEIGHT, Status
 from .covariance import covariance
 from .estimation import Fitted
 from .maxima import maximise

@@ -7,20 +7,16 @@ from typing import Any
 import numpy as np
 
 from ..errors import ModelError, NotRegularError
-from ..numerics.arrays import Array, all_of, any_of, log_difference, quietly, slices, stacked
+from ..numerics.arrays import Array, log_difference, quietly, slices, stacked
 from ..numerics.integration.frames import Continuum, Frame, Lattice, LogFunction
 from ..numerics.integration.panels import log_tails
 from ..numerics.integration.tables import Table
-from ..numerics.stretch import from_line, stretching, to_line
 from .family import Family
 from .maps import HIGH, LOW
 from .parameters import Values, describe
 
 MASS = 1e-5  # A total further than this from 1 is no rounding or quadrature error.
 MOST_COUNTED = 500  # Terms. A longer sum is quicker in panels.
-SPACING = 0.1  # In t, where a point lies sinh t times the interquartile range from the median.
-EVEN = np.arange(-160, 161) * SPACING
-TRACE = 1e-20  # A density that stops where it has less mass than this has only underflowed.
 AT_A_TIME = 200  # Distributions integrated together, which bounds the memory.
 FAR_OUT = 1e-4  # Beyond this probability, a table's quantile has too few digits of the tail.
 
@@ -229,26 +225,6 @@ class Distribution:
             if not guess or (np.abs(table.total / self.family.mass - 1) < MASS).all():
                 break
         return table
-
-    def plainly_whole(self) -> bool:
-        """Whether one pass of the trapezoid rule shows each total to be right, and no hidden end.
-
-        A smooth density whose bulk is `near` needs no more.
-        """
-        if self.near is None or self.family.discrete or self.family.support.names:
-            return False
-        limits = self.family.support.fixed
-        lower, centre, upper = to_line(self.near, limits.low, limits.high)
-        x = from_line(centre + (upper - lower) * np.sinh(EVEN), limits.low, limits.high)
-        widths = stretching(x, limits.low, limits.high) * (upper - lower) * np.cosh(EVEN) * SPACING
-        inside = (widths > 0) & (widths < np.inf)
-        logs = self[:].flat_log(x[None, inside], np.arange(len(self)))
-        masses = np.exp(logs) * widths[inside]
-        sudden = (logs[:, 1:] > -np.inf) != (logs[:, :-1] > -np.inf)
-        whole = np.abs(np.nansum(masses, axis=1) / self.family.mass - 1) < MASS / 10
-        return all_of(whole) and not any_of(
-            sudden & (np.fmax(masses[:, 1:], masses[:, :-1]) > TRACE)
-        )
 
     def table(self, emphasis: LogFunction | None = None) -> Table:
         """Weighted points that stand for each distribution."""

@@ -3,13 +3,13 @@
 import numpy as np
 
 from ..errors import ModelError, NotRegularError
-from ..numerics.arrays import Array, product, slices, stacked
+from ..numerics.arrays import Array, all_of, any_of, product, slices, stacked
 from ..numerics.integration.tables import Table
-from ..numerics.stretch import from_line
+from ..numerics.stretch import from_line, stretching, to_line
 from .batch import Batch, Covariates
 from .composition import Composition
 from .densities.linear import add_lifted, directions
-from .distribution import AT_A_TIME, Distribution
+from .distribution import AT_A_TIME, MASS, Distribution
 
 MEAN_SCORE = 1e-7  # In standard deviations. If the score's mean is nearer 0, its variance is right.
 INFORMATION_ERROR = 1e-4  # Relative. The tails of an integral may leave no more doubt than this.
@@ -19,6 +19,9 @@ ROUNDED = 1e-7  # A probability that has rounded to 0 or 1 moves less than this 
 REGULAR_POWER = 2.001
 UNLIKELY_END = 1e-3  # Counts show nothing of an end that they reach less often than this.
 NUDGE = 1e-4
+SPACING = 0.1  # In t, where a point lies sinh t times the interquartile range from the median.
+EVEN = np.arange(-160, 161) * SPACING
+TRACE = 1e-20  # A density that stops where it has less mass than this has only underflowed.
 ROWS_CHECKED = 24  # Of a regression: those with extreme parameters, and a spread of the rest.
 
 
@@ -153,7 +156,7 @@ def inspect(model: Composition, theta: Array, covariates: Covariates, near: Arra
         some = {name: column[part] for name, column in columns.items()}
         values = model.map.family_values(list(inner[:, part]), some)
         whole = Distribution(family, {name: values[name] for name in family.ranges}, near)
-        if not _may_move(model) and whole.plainly_whole():
+        if not _may_move(model) and _plainly_whole(whole):
             marks[:, part] = False
             continue
         table = whole.raw_table()
@@ -163,6 +166,25 @@ def inspect(model: Composition, theta: Array, covariates: Covariates, near: Arra
             model, inner[:, part], some, Distribution(family, values), table
         )
     return model.spread(marks.reshape(len(marks), count, -1).any(axis=2))
+
+
+def _plainly_whole(whole: Distribution) -> bool:
+    """Whether one pass of the trapezoid rule shows each total to be right, and no hidden end.
+
+    A smooth density whose bulk is `near` needs no more.
+    """
+    if whole.near is None or whole.family.discrete or whole.family.support.names:
+        return False
+    limits = whole.family.support.fixed
+    lower, centre, upper = to_line(whole.near, limits.low, limits.high)
+    x = from_line(centre + (upper - lower) * np.sinh(EVEN), limits.low, limits.high)
+    widths = stretching(x, limits.low, limits.high) * (upper - lower) * np.cosh(EVEN) * SPACING
+    inside = (widths > 0) & (widths < np.inf)
+    logs = whole[:].flat_log(x[None, inside], np.arange(len(whole)))
+    masses = np.exp(logs) * widths[inside]
+    sudden = (logs[:, 1:] > -np.inf) != (logs[:, :-1] > -np.inf)
+    right = np.abs(np.nansum(masses, axis=1) / whole.family.mass - 1) < MASS / 10
+    return all_of(right) and not any_of(sudden & (np.fmax(masses[:, 1:], masses[:, :-1]) > TRACE))
 
 
 def _irregular(

@@ -12,7 +12,7 @@ import numpy as np
 from .arrays import Array
 
 HIT = 1e-6  # One more secant step from so small a value leaves an error of about 1e-9.
-NOISY = 1e-3
+NOISY = 1e-3  # Rounding error up to this moves a crossing by less than its printed digits.
 MAX_TURNS = 200
 SECANT_TURNS = 10  # After so many, every other step bisects, which cannot fail.
 LEVEL = 1e-3  # A rise below this share of what is left, and slowing, will never arrive.

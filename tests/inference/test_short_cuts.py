@@ -146,8 +146,8 @@ def test_a_peak_beside_an_end_of_the_support_is_no_kink(seed):
 
 
 def test_a_parameter_at_its_own_peak_is_not_put_on_an_edge_with_another():
-    ranges = {"a": POSITIVE, "k": [0, 5]}
-    model = ll.Model.from_formula("log(1 + k*x/a) - log(a*(1 + k/2))", (0, "a"), ranges)
+    ranges = {"a": POSITIVE, "k": "[0, 5]"}
+    model = ll.Model.from_formula("log(1 + k*x/a) - log(a*(1 + k/2))", "[0, a]", ranges)
     for seed in range(12):
         x = model.sample(12, a=2, k=1, seed=seed)
         best = ll.Likelihood(model, x).log(a=x.max(), k=np.linspace(0, 5, 501)).max()

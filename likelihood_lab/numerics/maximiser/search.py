@@ -1,29 +1,23 @@
 """Look for the highest maximum, given values worth trying for each variable.
 
 A few climbs come first. Only where they fail, disagree or end on soft ground do many follow.
-Each function is searched as it would be alone, whatever else is in the batch.
+What is found for one function does not depend on the others in the batch.
 """
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache
-from itertools import accumulate
 from typing import Any
 
 import numpy as np
 
-from ..arrays import Array, all_of, any_of
+from ..arrays import Array, all_of
 from ..stretch import from_line, to_line
 from .climb import climb
 from .newton import MAX_STEPS, USUAL, Effort
-from .surface import Status, Summit, Surface
+from .scout import Scout, varied
+from .surface import SAME_HEIGHT, Status, Summit, Surface
 
-SAME_HEIGHT = 1e-5  # Climbs to one peak end at heights closer than this.
 SOFT = 1.0  # With less curvature than this on a log scale, a peak may well have rivals.
-QUICK_TRIES, QUICK_RANKS = 48, [0, 2, 7]  # The first climbs start from these among those.
 MOST_FOR_QUICK = 3  # Variables. With more, so few tries say little.
-WIDE_TRIES, CHAINS, WIDE_STARTS = 400, 4, 30
-FEW_STARTS = 8  # In place of WIDE_STARTS, where each climb costs far more than usual.
-MOST_RIVALS = 12
 LONG_CLIMB = 20 * MAX_STEPS  # For the best climb that was still rising, if derivatives are exact.
 NUDGES = np.array([0, 3e-13, -3e-13, 7e-13, -7e-13])[:, None]  # They change only the last digits.
 NEARBY = np.outer(
@@ -60,9 +54,9 @@ class Search:
     def run(self, candidates: Sequence[Array], rows: Array, guess: Array | None = None) -> Summit:
         """The whole search. `candidates[j]` is (C, B); `guess` is a (k, B) start to add."""
         starts, many = [] if guess is None else [guess[:, None]], len(self.free) > MOST_FOR_QUICK
+        scout = Scout(self.surface, self.free)
         if not many:
-            points = self._ranked(self._drawn(candidates, QUICK_TRIES), rows)[0]
-            starts.append(points[:, [rank for rank in QUICK_RANKS if rank < points.shape[1]]])
+            starts.append(scout.quick(candidates, rows))
         ends = self.climb(
             np.concatenate(starts or [np.full((len(candidates), 1, len(rows)), np.nan)], 1),
             rows,
@@ -70,11 +64,9 @@ class Search:
         )
         todo = (~_agreed(ends) | is_soft(ends)[0] | many | self._thorough).nonzero()[0]
         if len(todo):
-            wide = self._wide_starts(
-                [c[:, todo] for c in candidates], rows[todo], guess is not None
-            )
+            wide = scout.wide([c[:, todo] for c in candidates], rows[todo], guess is not None)
             ends = self._more(ends, wide, rows, todo)
-        rivals = self._rivals(best_peaks(ends).theta, candidates, rows)
+        rivals = scout.rivals(best_peaks(ends).theta, candidates, rows)
         if rivals.size:
             more = self.climb(rivals, rows, self._race(rows, _firm_height(ends)))
             ends = joined(ends, more, np.arange(len(rows)))
@@ -101,7 +93,7 @@ class Search:
         error = self.surface.lengths(rows) / np.sqrt(self.surface.size[rows])
         offsets = NEARBY[:, None] * error * (j in self.free)
         held = Search(self.surface, self.pinned | np.isin(np.arange(len(top)), self.surface.kinked))
-        return self.climb(held.climb(_varied(top, j, top[j] + offsets), rows).theta[:, :2], rows)
+        return self.climb(held.climb(varied(top, j, top[j] + offsets), rows).theta[:, :2], rows)
 
     def persist(self, ends: Summit, rows: Array, ladder: bool = True) -> Summit:
         """Where the highest end is no firm peak, climb on from it, and from far along its
@@ -161,79 +153,6 @@ class Search:
             hold(further)
         return ends
 
-    def _drawn(self, candidates: Sequence[Array], count: int) -> Array:
-        """Seeded combinations of the candidates. The first takes the first of each."""
-        longest = max(map(len, candidates))
-        if len(self.free) == 1:
-            return np.array([c[np.arange(longest) % len(c)] for c in candidates])
-        places = _places(tuple(map(len, candidates)), count)
-        return np.array([c[chosen] for c, chosen in zip(candidates, places, strict=True)])
-
-    def _ranked(self, points: Array, rows: Array) -> tuple[Array, Array]:
-        """Best first along axis 1, with repeats last."""
-        values, each = self.surface.heights(points, rows), np.arange(len(rows))
-        order = np.argsort(-np.where(values < np.inf, values, -np.inf), axis=0)
-        points, values = points[:, order, each], values[order, each]
-        values[1:][(points[:, 1:] == points[:, :-1]).all(axis=0)] = -np.inf
-        order = np.argsort(-np.where(values < np.inf, values, -np.inf), axis=0, kind="stable")
-        return points[:, order, each], values[order, each]
-
-    def _wide_starts(self, candidates: Sequence[Array], rows: Array, guessed: bool) -> Array:
-        """The best of many points tried, and a spread of the rest."""
-        drawn = self._ranked(self._drawn(candidates, WIDE_TRIES), rows)[0]
-        chains = drawn[:, :CHAINS]
-        for j in [*self.free, *self.free] if len(self.free) > 1 else []:
-            points = _varied(chains, j, candidates[j][:, None])
-            best = self.surface.heights(points, rows).argmax(axis=0)
-            chains = np.take_along_axis(points, best[None, None], 1)[:, 0]
-        best = self._ranked(chains, rows)[0][:, 0]
-        pool = [
-            chains,
-            drawn[:, :WIDE_STARTS],
-            *(_varied(best, j, candidates[j]) for j in self.free),
-        ]
-        points, values = self._ranked(np.concatenate(pool, axis=1), rows)
-        hopeful = (values > values[0] - 5 * self.surface.size[rows] - 20).sum(axis=0)
-        surface = self.surface
-        slow = surface.costly or surface.kinked or surface.whole is not None
-        half = (FEW_STARTS if slow or (guessed and surface.numerical) else WIDE_STARTS) // 2
-        spaced = half + np.linspace(0, 1, half)[:, None] * (hopeful - 1 - half).clip(half - 1)
-        places = np.vstack([np.arange(half)[:, None].repeat(len(rows), 1), spaced.round()]).astype(
-            int
-        )
-        starts = np.take_along_axis(points, places.clip(max=points.shape[1] - 1)[None], 1)
-        return np.where(places < hopeful.clip(1), starts, np.nan)
-
-    def _rivals(self, top: Array, candidates: Sequence[Array], rows: Array) -> Array:
-        """Other local maxima along the lines through `top`, as (k, S, B) starts."""
-        lines = [
-            _varied(top, j, np.sort(np.concatenate([candidates[j], top[j, None]]), axis=0))
-            for j in self.free
-        ]
-        points, ends = np.concatenate(lines, axis=1), [*accumulate(len(line[0]) for line in lines)]
-        values = self.surface.heights(np.concatenate([points, top[:, None]], axis=1), rows)
-        values, height, starts = values[:-1], values[-1], [0, *ends[:-1]]
-        # Each point is marked by whether the line rises to it, and by whether it falls after it.
-        rises, falls = np.ones((2, *values.shape), bool)
-        rises[1:], falls[:-1] = (
-            values[1:] > values[:-1] + SAME_HEIGHT,
-            values[1:] < values[:-1] - SAME_HEIGHT,
-        )
-        rises[starts], falls[np.subtract(ends, 1)] = True, True
-        # A point is a peak if it falls after it, and last changed by rising.
-        changed = rises.copy()
-        changed[1:] |= falls[:-1]
-        last = np.maximum.accumulate(changed * np.arange(len(values))[:, None])
-        peaks = falls & rises[last, np.arange(len(rows))] & np.isfinite(values)
-        peaks &= (points != top[:, None]).any(axis=0)
-        if len(self.free) > 1:
-            peaks &= ~(np.abs(values - height) < SAME_HEIGHT)
-        if not any_of(peaks):
-            return points[:, :0]
-        order = np.argsort(-np.where(peaks, values, -np.inf), axis=0)
-        order = order[: min(peaks.sum(axis=0).max(), MOST_RIVALS)]
-        return np.take_along_axis(np.where(peaks, points, np.nan), order[None], 1)
-
     def _confirmed(self, ends: Summit, rows: Array) -> Summit:
         """Far from any peak, a formula can lose its digits and seem to be high, or to curve.
 
@@ -248,7 +167,7 @@ class Search:
             to_line(theta, low, high) + np.array([-0.2, 0.2])[:, None, None], low, high
         )
         for j in self.free[~self.surface.limits.unlimited[self.free, 0]]:
-            around = self.surface.heights(_varied(theta, j, sides[:, j]), rows).max(axis=0)
+            around = self.surface.heights(varied(theta, j, sides[:, j]), rows).max(axis=0)
             false = (around + noise >= top) & (low[j] < theta[j]) & (theta[j] < high[j])
             status[false & (status == Status.PEAK) & (j != self.surface.whole)] = Status.PLATEAU
         ends.status[doubtful] = status
@@ -316,21 +235,6 @@ def _firm_height(ends: Summit) -> Array:
 
 def is_soft(ends: Summit) -> Array:
     return (ends.firmness > 0) & (ends.firmness < SOFT)
-
-
-@lru_cache(maxsize=100)
-def _places(lengths: tuple[int, ...], count: int) -> Array:
-    """`count` seeded places in each of some lists, the early ones most often."""
-    shares = np.random.default_rng(0).random((len(lengths), count)) ** 2
-    shares[:, 0] = 0
-    return (shares * np.array(lengths)[:, None]).astype(int)
-
-
-def _varied(points: Array, j: int, options: Array) -> Array:
-    """(k, ...) points, with each of the options in turn for variable j: (k, options, ...)."""
-    result = points[:, None].repeat(len(options), axis=1)
-    result[j] = options
-    return result
 
 
 def _highest_first(ends: Summit) -> Summit:

@@ -12,6 +12,7 @@ import numpy as np
 
 from ..arrays import Array
 
+SAME_HEIGHT = 1e-5  # Climbs to one peak end at heights closer than this.
 GENTLE = 0.01  # Rounding error can mimic so slight a curvature, for a step or two.
 
 
