@@ -1,9 +1,12 @@
 """What makes an own model quick must change no answer. Work is counted here, and never timed."""
 
+from contextlib import suppress
+
 import numpy as np
 import pytest
 from numpy import inf
-from scipy import optimize, stats
+from scipy import optimize, special, stats
+from survey.cases import Case
 
 import likelihood_lab as ll
 from likelihood_lab.numerics import work
@@ -189,3 +192,17 @@ def test_least_squares_is_not_inherited_by_another_density():
         lambda p: -stats.hypsecant.logpdf(y, p[0] + p[1] * z, np.exp(p[2])).sum(), [0, 0, 0]
     )
     assert fit.loglik == pytest.approx(-found.fun, abs=1e-6)
+
+
+def test_rounding_error_far_along_a_ridge_is_no_end_of_an_interval():
+    def shifted_gamma(x, a, m, s):
+        return (a - 1) * np.log(x - m) - (x - m) / s - a * np.log(s) - special.gammaln(a)
+
+    x = Case(1506).lower
+    model = ll.Model.from_function(
+        shifted_gamma, ("m", inf), {"a": POSITIVE, "m": REAL, "s": POSITIVE}
+    )
+    fit = ll.fit(model, x)
+    assert 2 * (fit.loglik - ll.fit(ll.Normal(), x).loglik) < 3  # The limit as m runs to −∞.
+    with suppress(ll.NotRegularError):
+        assert fit.interval("m").low == -inf

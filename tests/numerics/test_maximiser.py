@@ -221,3 +221,11 @@ def test_only_a_climb_that_cannot_reach_the_bar_is_given_up():
     for bar, status in [(1e6, Status.OUTRUN), (1, Status.RISING)]:
         effort = Effort(steps=30, bars=np.array([float(bar)]))
         assert climb(surface, np.array([[3.0]]), ROW, effort=effort).status[0] == status
+
+
+@pytest.mark.parametrize("noise", [1e-9, 1e-7, 1e-6, 3e-6])
+def test_rounding_error_does_not_stop_a_climb_far_below_the_top(noise):
+    surface = Plain(lambda a: np.log(a) - a + noise * np.sin(1e17 * np.log(a)), [(0, inf)])
+    summit = climb(surface, np.geomspace(0.05, 8, 60)[None], ROW.repeat(60))
+    assert (summit.value[summit.peaked] > -1.01).all()
+    assert noise > 1e-6 or (summit.value > -1.01).all()

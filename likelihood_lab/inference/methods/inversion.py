@@ -6,6 +6,7 @@ import numpy as np
 
 from ...numerics.arrays import Array
 from ...numerics.crossing import crossing
+from ...numerics.maximiser.search import rounding
 from ...numerics.maximiser.step import MAX_STRIDE
 from ..profile import Held, Profiler
 from ..target import Quantity, Target
@@ -20,6 +21,9 @@ FUNCTION_BEND = 0.1  # A function has no limits to set its pace, so its steps gr
 NEARLY_ZERO = 1e-6
 JUST_PAST = 1e-9  # Of a step, and of the way so far. It is more than the width of a closed bracket.
 STEPS_BETWEEN = 40  # From one peak to the next, so that no dip between them is stepped over.
+# So many standard errors out, with so much rounding error, a climb can stall on the side of a
+# ridge.
+FAR, STALLING = 100, 1e-8
 CLOUD = 1000  # Points scattered about the estimate, to find other branches of a function.
 
 
@@ -130,6 +134,10 @@ def walk(
             ends[again] = walk(profiler, *onward, checks - 1, None if stop is None else stop[again])
     if checks and objective.count == 1 and not objective.vouched_for:
         objective.inspect(theta[:, np.isfinite(t)], rows[np.isfinite(t)])
+        far = np.flatnonzero(np.isfinite(t) & (np.abs(ends - start) > FAR * step))
+        if len(far) and objective.numerical:
+            noise = rounding(objective, theta[:, far], rows[far])
+            ends[far[noise > max(STALLING, 1000 * profiler.maxima.noise)]] = np.nan
     return ends
 
 

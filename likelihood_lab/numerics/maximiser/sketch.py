@@ -18,7 +18,7 @@ from .surface import Surface
 # 1e-8, and a curvature to 1e-6.
 STEP = 1e-4
 LEEWAY = 8  # A step that turns out more times too long or short than this is taken again.
-MOST_CHANGE = 1e3  # Rounding error hides by how much a step is further out than this.
+MOST_CHANGE = 1e3  # A step that is further out than this does not show by how much.
 ROUNDS = 8
 ORDINARY = 8  # A term's size. Far below the peak terms are larger, and so is their rounding error.
 
@@ -52,22 +52,32 @@ class Sketch(Surface):
         self._moves, self._weights = _stencil(m)
         size = np.where(start == 0, 1, np.minimum(np.abs(start), 1))  # Too long might overflow.
         self._steps = np.where(self.limits.unlimited, STEP * size, np.inf)
+        self._noisy = np.zeros(len(rows), bool)
         if not self._all_free:  # Each climb's m variables, and the places of their derivatives.
             self._moved = moved = np.argsort(~free, axis=0, kind="stable")[:m]
             self._places = 1 + np.vstack([moved, *(k + k * moved[:, None] + moved)])
 
     def derivatives(self, theta: Array, rows: Array, basis: Array | None = None) -> Array:
-        result, again = self._attempt(theta, rows)
-        todo = again.nonzero()[0]
+        """They are NaN for a climb that has met too much rounding error for such short steps."""
+        result, change, again = self._attempt(theta, rows)
+        todo = np.arange(len(rows))
         for _ in range(ROUNDS):
-            if not len(todo):
+            if not any_of(again):
                 break
-            result[:, todo], again = self._attempt(theta[:, todo], rows[todo])
-            todo = todo[again]
+            todo, smooth = (
+                todo[again],
+                (change[:, again] > LEEWAY) & (change[:, again] < MOST_CHANGE),
+            )
+            result[:, todo], change, again = self._attempt(theta[:, todo], rows[todo])
+            # A real change shrinks with the step, to about 1. Rounding error does not.
+            self._noisy[rows[todo]] |= (smooth & (change > 2)).any(axis=0)
+            again &= ~self._noisy[rows[todo]]
+        if any_of(self._noisy):
+            result[1:, self._noisy[rows]] = np.nan
         return result
 
-    def _attempt(self, theta: Array, rows: Array) -> tuple[Array, Array]:
-        """The derivatives, and whether they show that the steps were ill chosen."""
+    def _attempt(self, theta: Array, rows: Array) -> tuple[Array, Array, Array]:
+        """The derivatives; each step's change, which should be about 1; and if any is far out."""
         (k, count), m = theta.shape, len(self._moves)
         moved: Any = slice(None)
         places: Any = slice(1, None)
@@ -85,7 +95,7 @@ class Sketch(Surface):
         found = self._weights @ (heights[1:] - heights[0])
 
         size = np.abs(found) / (self.size[rows] + np.abs(heights[0]) / ORDINARY)
-        change = np.sqrt(size[:m] * size[:m] + size[m :: m + 1]) / STEP  # It should be about 1.
+        change = np.sqrt(size[:m] * size[:m] + size[m :: m + 1]) / STEP
         off = (change > LEEWAY) | (change < 1 / LEEWAY) & (LEEWAY * steps < longest[moved])
         off &= free & (change < np.inf)
         if any_of(off):
@@ -97,4 +107,4 @@ class Sketch(Surface):
         found[:m] /= steps
         found[m:] /= (steps[:, None] * steps).reshape(m * m, count)
         result[0], result[places] = heights[0], found
-        return result, np.logical_or.reduce(off)
+        return result, change, np.logical_or.reduce(off)
