@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 from numpy import inf
 from scipy import optimize, special, stats
-from survey.cases import Case
 
 import likelihood_lab as ll
 from likelihood_lab.numerics import work
@@ -198,7 +197,7 @@ def test_rounding_error_far_along_a_ridge_is_no_end_of_an_interval():
     def shifted_gamma(x, a, m, s):
         return (a - 1) * np.log(x - m) - (x - m) / s - a * np.log(s) - special.gammaln(a)
 
-    x = Case(1506).lower
+    x = np.random.default_rng(11).gamma(12, size=50)
     model = ll.Model.from_function(
         shifted_gamma, ("m", inf), {"a": POSITIVE, "m": REAL, "s": POSITIVE}
     )
