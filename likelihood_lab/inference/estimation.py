@@ -24,7 +24,10 @@ UNCHANGED = 1e-9  # Relative. The same function gives the same heights more clos
 def estimate(objective: Objective, start: Values | None) -> Maxima:
     with work.allowance(objective.size[0]):
         maxima = _from_start(objective, start) if start else maximise(objective)
-        maxima = maxima if objective.vouched_for and not objective.numerical else _checked(maxima)
+        if maxima.found[0] and _differenced(objective):
+            maxima = polished(maxima)
+        if not objective.vouched_for:
+            maxima = _checked(maxima)
         if not maxima.found[0]:
             raise refusal(maxima)
         require_no_higher_edge(maxima)
@@ -32,20 +35,20 @@ def estimate(objective: Objective, start: Values | None) -> Maxima:
     return maxima
 
 
+def _differenced(objective: Objective) -> bool:
+    """Whether the derivatives are numerical, and taken along every one of the parameters."""
+    return objective.numerical and objective.whole is None and objective.basis() is None
+
+
 def _checked(maxima: Maxima) -> Maxima:
     """Make sure that a peak is one, and that its Hessian is right. Or else look for a kink."""
-    objective = maxima.objective
-    differenced = objective.numerical and objective.whole is None and objective.basis() is None
-    if maxima.found[0]:
-        maxima = polished(maxima) if differenced else maxima
-    if objective.vouched_for:
-        return maxima
     if maxima.found[0]:
         if maxima.noise > NOISY:
             _refuse_if_plainly_false(maxima)
         if curvature_holds(maxima):
             return maxima
-        if differenced and maxima.noise <= NOISY and curvature_holds(again := remeasured(maxima)):
+        smooth = _differenced(maxima.objective) and maxima.noise <= NOISY
+        if smooth and curvature_holds(again := remeasured(maxima)):
             return again
     maxima = _without_plateaus(maxima)
     maxima = _on_a_kink(maxima) or maxima

@@ -21,9 +21,8 @@ FUNCTION_BEND = 0.1  # A function has no limits to set its pace, so its steps gr
 NEARLY_ZERO = 1e-6
 JUST_PAST = 1e-9  # Of a step, and of the way so far. It is more than the width of a closed bracket.
 STEPS_BETWEEN = 40  # From one peak to the next, so that no dip between them is stepped over.
-# So many standard errors out, with so much rounding error, a climb can stall on the side of a
-# ridge.
-FAR, STALLING = 100, 1e-8
+FAR = 100  # Standard errors. So far out, a climb can stall on the side of a ridge...
+STALLING, NOISIER = 1e-8, 1000  # ...if rounding error is this large, and so many times the top's.
 CLOUD = 1000  # Points scattered about the estimate, to find other branches of a function.
 
 
@@ -137,7 +136,7 @@ def walk(
         far = np.flatnonzero(np.isfinite(t) & (np.abs(ends - start) > FAR * step))
         if len(far) and objective.numerical:
             noise = rounding(objective, theta[:, far], rows[far])
-            ends[far[noise > max(STALLING, 1000 * profiler.maxima.noise)]] = np.nan
+            ends[far[noise > max(STALLING, NOISIER * profiler.maxima.noise)]] = np.nan
     return ends
 
 

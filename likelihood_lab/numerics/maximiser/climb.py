@@ -12,6 +12,7 @@ from .surface import Status, Summit, Surface
 
 ARRIVED = 1e-3  # A climb that has closed this much of its gap to an end is heading there...
 LAST_GAIN = 1e-4  # ...as is one that is pushed towards it, with no more than this left to gain.
+AT_ITS_PEAK = 1e-3  # Of its gap to an end. A variable whose own top is so near is staying there.
 NO_LOWER = 1e-7  # Heights this close are equal, as far as Newton's method has converged.
 NO_GAIN = 1e-10  # Turns along kinks stop when they gain less. Slopes there are not small.
 JUST_INSIDE = 1e-7  # Of its size. So short a move off an edge shows only the slope there.
@@ -101,7 +102,7 @@ def _with_edges(
     allowed = limits.closed & ~pinned[:, todo] & (gap <= gap[::-1])
     # One at its own peak is pushed a little too. If that spoils the rest, try without it.
     eager = (arrived | pushed) & allowed
-    sure = eager & (arrived | (np.abs(pull) > -ARRIVED * diagonal(hessian) * gap))
+    sure = eager & (arrived | (np.abs(pull) > -AT_ITS_PEAK * diagonal(hessian) * gap))
     for arriving in (eager, sure & (sure != eager).any(axis=(0, 1))):
         moved = arriving.any(axis=(0, 1)) & ~summit.peaked[todo]
         if moved.any():

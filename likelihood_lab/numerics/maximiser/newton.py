@@ -166,14 +166,12 @@ def _ending(surface: Surface, climbs: Climbs, step: Step, peak: Array) -> Summit
         np.where(surface.limits.limited & climbs.free, step.pivots, np.inf)
     )
     if all_of(peak):
-        return Summit(step.trial, value + step.gain / 2, np.zeros(len(peak), int), firmness)
+        return Summit(step.trial, value + step.gain / 2, np.full(len(peak), Status.PEAK), firmness)
     walled = (climbs.blocked > 0) & (step.gain > FLAT) | np.isnan(step.gain)
     status = np.where(step.gain < NEAR, Status.PLATEAU, Status.RISING)
-    status[walled], status[peak], status[~(value > -np.inf)] = (
-        Status.BLOCKED,
-        Status.PEAK,
-        Status.UNSTARTED,
-    )
+    status[walled] = Status.BLOCKED
+    status[peak] = Status.PEAK
+    status[~(value > -np.inf)] = Status.UNSTARTED
     return Summit(
         np.where(peak, step.trial, climbs.theta),
         np.fmax(np.where(peak, value + step.gain / 2, value), -np.inf),

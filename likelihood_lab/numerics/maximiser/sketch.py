@@ -19,6 +19,7 @@ from .surface import Surface
 STEP = 1e-4
 LEEWAY = 8  # A step that turns out more times too long or short than this is taken again.
 MOST_CHANGE = 1e3  # A step that is further out than this does not show by how much.
+UNSHRUNK = 2  # A step shortened to give a change of 1 gives more than this only through noise.
 ROUNDS = 8
 ORDINARY = 8  # A term's size. Far below the peak terms are larger, and so is their rounding error.
 
@@ -69,8 +70,7 @@ class Sketch(Surface):
                 (change[:, again] > LEEWAY) & (change[:, again] < MOST_CHANGE),
             )
             result[:, todo], change, again = self._attempt(theta[:, todo], rows[todo])
-            # A real change shrinks with the step, to about 1. Rounding error does not.
-            self._noisy[rows[todo]] |= (smooth & (change > 2)).any(axis=0)
+            self._noisy[rows[todo]] |= (smooth & (change > UNSHRUNK)).any(axis=0)
             again &= ~self._noisy[rows[todo]]
         if any_of(self._noisy):
             result[1:, self._noisy[rows]] = np.nan
