@@ -75,6 +75,8 @@ def jupyterlab(
         }
         options = ["--no-browser", "--allow-root", "--ip=127.0.0.1", "--port=0"]
         options += ["--expose-app-in-browser", "--LabApp.extension_manager=readonly"]
+        if os.name == "posix":  # kernels that start together race for ports, but not for files
+            options += ["--KernelManager.transport=ipc"]
         with (home / "log").open("w") as log:
             server = subprocess.Popen(
                 [*command, *options], cwd=folder, env=environment, stdout=log, stderr=log

@@ -13,6 +13,7 @@ import nbformat
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 
+from likelihood_lab.pages.sockets import own_sockets
 from likelihood_lab_server import WIDGET_VIEW
 
 METADATA = {
@@ -29,6 +30,7 @@ def refresh(path: Path) -> bool:
     notebook = nbformat.reads(before, as_version=4)
     NotebookClient(
         notebook,
+        config=own_sockets(),
         kernel_name="python3",
         record_timing=False,
         store_widget_state=False,

@@ -19,6 +19,7 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, DeadKernelError
 
 from likelihood_lab.pages.settings import named_in
+from likelihood_lab.pages.sockets import own_sockets
 
 RECORDING = "text/vnd.likelihood-lab.recording"
 ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1"}  # since several kernels run at once
@@ -74,7 +75,8 @@ def _run(path: Path, companions: Mapping[str, Path], quick: bool) -> Lecture:
 
 def _execute(notebook: nbformat.NotebookNode, folder: str, path: Path) -> None:
     # With no folders to search, the one kernel that Jupyter knows is this very Python.
-    kernel = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
+    known = KernelSpecManager(kernel_dirs=[])
+    kernel = AsyncKernelManager(config=own_sockets(), kernel_spec_manager=known)
     client = NotebookClient(
         notebook,
         kernel,

@@ -1,5 +1,6 @@
 """Explorers and figures in a real kernel: what is saved, and what is released."""
 
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -8,7 +9,10 @@ import nbformat
 from documented import write_notebook
 from nbclient import NotebookClient
 
-REFRESH = Path(__file__).parents[2] / "tools" / "refresh_notebooks.py"
+from likelihood_lab.pages.sockets import own_sockets
+
+ROOT = Path(__file__).parents[2]
+REFRESH = ROOT / "tools" / "refresh_notebooks.py"
 COUNT = "from ipywidgets.widgets.widget import _instances as open_widgets; len(open_widgets)"
 
 
@@ -35,6 +39,7 @@ def test_a_refreshed_notebook_is_stable_and_shows_each_picture_once(tmp_path):
     ]
     assert cells[0].metadata.slideshow.slide_type == "slide"
     assert b"jupyter.widget" not in saved
+    shutil.copy(ROOT / "conftest.py", tmp_path)
     python("-m", "pytest", "--nbval", path, folder=tmp_path)
 
 
@@ -42,7 +47,7 @@ def test_running_a_cell_again_releases_its_explorer_and_no_other(tmp_path):
     again = ["WaitingTimes(n=3)", "kept = WaitingTimes(n=4)\nkept", "kept", COUNT]
     use = "kept.controls['n'].value = 9\nkept.sentence"
     notebook = nbformat.read(write_notebook(tmp_path / "a.ipynb", *3 * again, "kept", use), 4)
-    NotebookClient(notebook).execute()
+    NotebookClient(notebook, config=own_sockets()).execute()
     results = [cell.outputs[0].data["text/plain"] for cell in notebook.cells[1:]]
     first, second, third = (int(result) for result in results if result.isdigit())
     assert first == second == third

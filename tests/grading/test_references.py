@@ -19,6 +19,7 @@ from likelihood_lab.grading.running.sandbox import Sandbox
 from likelihood_lab.homework.execution import run_cells
 from likelihood_lab.homework.limits import Limits
 from likelihood_lab.homework.notebook import Cell
+from likelihood_lab.pages.sockets import own_sockets
 
 pytestmark = needs_sandbox
 
@@ -109,7 +110,7 @@ def seen_in_kernel(outputs):
 @pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::ResourceWarning")
 def test_a_notebook_behaves_as_in_a_kernel(tmp_path):
     notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(code) for code in CELLS])
-    NotebookClient(notebook, allow_errors=True).execute(cwd=tmp_path)
+    NotebookClient(notebook, config=own_sockets(), allow_errors=True).execute(cwd=tmp_path)
     with closing(Sandbox(Limits(), [])) as place:
         results = run_cells(place, [Cell("code", code) for code in CELLS], Limits())
     differences = {}
