@@ -14,7 +14,7 @@ from .curvature import curvature_holds, polished, remeasured
 from .maxima import Maxima, highest, maximise, maximise_from, searcher
 from .objectives.objective import Objective
 from .profile import Profiler
-from .reasons import refusal, require_no_higher_edge
+from .reasons import refusal, require_no_higher_edge, require_room
 
 ENCLOSED = 1e-3  # A kinked top is a peak if the profile falls by this much on every side.
 NOISY = 1e-7  # Heights with more rounding error than this are jagged enough to pass for kinks.
@@ -53,6 +53,8 @@ def _checked(maxima: Maxima) -> Maxima:
     maxima = _without_plateaus(maxima)
     maxima = _on_a_kink(maxima) or maxima
     if maxima.found[0] and not maxima.flat[0]:
+        if maxima.noise <= NOISY:
+            require_room(maxima)
         raise ModelError(
             "The likelihood has a peak, but its heights there do not bear out its "
             "curvature, so rounding error has swamped the log density. Write it in a way "

@@ -142,6 +142,9 @@ def _climbs(objective: Objective, fixed: Fixed, guess: Array | None) -> Summit:
         assert rough.ends is not None
         kept = np.isfinite(rough.peaks[1])
         kept[0] |= complete & np.isfinite(rough.ends.value[0])
+        # A rise that passes every peak is followed too. The lowest is least likely to be noise.
+        above = (kept.cumsum(axis=0) == 0) & kept.any(axis=0)
+        kept[:-1] |= above[:-1] & ~above[1:]
         peaks = np.where(kept, rough.ends.theta, np.nan)
         ends = search.climb(peaks if guess is None else np.hstack([guess[:, None], peaks]), rows)
         if complete:

@@ -41,6 +41,7 @@ class Profiler:
 
     def __init__(self, maxima: Maxima, claimed: bool = False) -> None:
         self.maxima, self.objective, self._claimed = maxima, maxima.objective, claimed
+        self.rise = -np.inf  # The greatest height reached by a climb that never peaked.
 
     @cached_property
     def rough(self) -> Covariance:
@@ -190,7 +191,7 @@ class Profiler:
         # Something is held, so nothing is relabelled.
         self.objective.review(summit, rows, {-1: rows})
         heights = np.where(summit.status <= Status.PLATEAU, summit.value, np.nan)
-        if self._claimed and (heights > self.maxima.value + HIGHER).any():
+        if self._claimed and (heights > np.fmax(self.maxima.value, self.rise) + HIGHER).any():
             self._refuse_higher_peak(summit.theta[:, [np.nanargmax(heights)]])
         return heights
 
@@ -202,6 +203,8 @@ class Profiler:
                 "The estimate is only a local maximum: profiling came upon a higher peak, which "
                 f"the search had missed. Fit again with start={start}."
             )
+        if top.status[0] in (Status.PLATEAU, Status.RISING, Status.BLOCKED):
+            self.rise = max(self.rise, top.value[0])
 
     def _pulled(self, target: Quantity, rows: Array, origin: Array, aim: Array) -> Held:
         objective = self.objective

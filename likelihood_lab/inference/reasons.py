@@ -20,6 +20,7 @@ from .objectives.objective import Objective
 DEPENDENT = 100  # Times their precision. Scores that cancel so nearly are linearly dependent.
 INVOLVED = 0.05  # A parameter takes part in that dependence if its weight in it is larger.
 BESIDE = 1e-6  # A climb that was blocked has stopped nearer than this share to what blocked it.
+WEDGED = 1e-4  # Of a parameter. So small a move from a proper peak leaves the data possible.
 FAR = 5  # On a log scale. A climb that has come so far from an ordinary value is not going back.
 BOUNDED = 1e-3  # Over so short a way, only a density that is infinite at the edge changes more.
 EXTREME = 70  # On a log scale. A climb that has risen all the way so far is running off.
@@ -47,7 +48,10 @@ def refusal(maxima: Maxima) -> LikelihoodError:
             "density overflows. Check the support, write the density with logs throughout, or give "
             "start={...}."
         )
-    level = ends.status[:, 0] == Status.PLATEAU  # It says more than a spike somewhere else does.
+    # Level ground says more than a spike somewhere else does. Climbs that end equally high found
+    # it.
+    level = ends.status[:, 0] == Status.PLATEAU
+    level[:-1] |= unfinished[:-1] & (-np.diff(ends.value[:, 0]) < SAME_HEIGHT)
     end = ends[int((level if level.any() else unfinished).argmax()), :]
     theta, status = end.theta, end.status[0]
     if status == Status.PLATEAU and (
@@ -204,6 +208,21 @@ def _on_an_edge(objective: Objective, theta: Array) -> bool:
     return not np.all(objective.possible(theta + moves, ROW.repeat(2 * objective.k)))
 
 
+def require_room(maxima: Maxima) -> None:
+    """A climb that is wedged against an undeclared end of the support can pass for a peak."""
+    objective, theta = maxima.objective, maxima.theta
+    moves = WEDGED * np.hstack([np.eye(objective.k), -np.eye(objective.k)]) * theta
+    if (objective.values(theta + moves, ROW.repeat(2 * objective.k)) == -np.inf).any():
+        raise _meeting_an_end(describe(objective.space.named(theta[:, 0])))
+
+
+def _meeting_an_end(where: str) -> LikelihoodError:
+    return NoMaximumError(
+        f"The likelihood rises until an end of the support meets an observation, near {where}, "
+        "and no peak was found short of that. The model is not regular there."
+    )
+
+
 def _blocked(objective: Objective, theta: Array, where: str) -> LikelihoodError:
     if _on_an_edge(objective, theta):
         return NoMaximumError(
@@ -213,10 +232,7 @@ def _blocked(objective: Objective, theta: Array, where: str) -> LikelihoodError:
         )
     with suppress(ModelError):
         if objective.inspect(theta, ROW).any():
-            return NoMaximumError(
-                "The likelihood rises until an end of the support meets an observation, near "
-                f"{where}, and no peak was found short of that. The model is not regular there."
-            )
+            return _meeting_an_end(where)
     return ModelError(
         f"The likelihood is still rising at {where}, but just beyond it the log density cannot be "
         "computed, most likely through overflow or underflow. Write it with logs throughout: "

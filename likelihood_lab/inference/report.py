@@ -64,6 +64,7 @@ class Summary:
     def __init__(self, fitted: Fitted) -> None:
         self.fitted, self.maxima, self.objective = fitted, fitted.maxima, fitted.maxima.objective
         self.space = self.objective.space
+        self._rise = -np.inf  # As high as the intervals' climbs got without peaking.
 
     @cached_property
     @quietly()
@@ -123,17 +124,16 @@ class Summary:
         return errors, notes
 
     def _intervals(self, request: Request) -> list[Interval | LikelihoodError]:
-        k = self.objective.k
+        k, profiler = self.objective.k, None
         try:
-            return [
-                *answers.intervals(
-                    self.fitted.profiler(), Parameters(self.space, [range(k)]), k, request
-                )
-            ]
+            profiler = self.fitted.profiler()
+            return [*answers.intervals(profiler, Parameters(self.space, [range(k)]), k, request)]
         except work.TimeUp:
             return [NoMaximumError(TOO_SLOW)] * k
         except LikelihoodError as error:
             return [error] * k
+        finally:
+            self._rise = profiler.rise if profiler else -np.inf
 
     def _remark(
         self, name: str, interval: Interval | LikelihoodError, request: Request
@@ -234,13 +234,15 @@ class Summary:
             notes.append(
                 f"{self.space.parameters[0]} = {maxima.theta[0, 0] - 1:.0f} fits equally well."
             )
+        rise = self._rise
         if maxima.ends is not None:
             unfinished = np.isin(maxima.ends.status, (Status.RISING, Status.BLOCKED))
-            if (unfinished & (maxima.ends.value > maxima.value + 100 * SAME_HEIGHT)).any():
-                notes.append(
-                    "The likelihood rises higher elsewhere without ever peaking; this is the "
-                    "highest local maximum."
-                )
+            rise = maxima.ends.value.max(where=unfinished, initial=rise)
+        if rise > maxima.value[0] + 100 * SAME_HEIGHT:
+            notes.append(
+                "The likelihood rises higher elsewhere without ever peaking; this is the "
+                "highest local maximum."
+            )
         if self.fitted.from_start and not objective.one_peak({}):
             with suppress(LikelihoodError):
                 best = maximise(objective)

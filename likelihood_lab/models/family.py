@@ -38,6 +38,7 @@ class Family(ParameterSpace):
     regressed: dict[str, str] = {}  # The parameter that a regression sets, in terms of "{}".
     links: tuple[str, ...] = ()  # What may turn a linear predictor into "{}". The first is usual.
     several_maxima = False
+    bent_links: tuple[str, ...] = ()  # Those with which a regression may have several maxima.
     profiles_exactly = False  # Whether `closed_form` works with any parameters fixed.
     draws_smoothly = True  # Whether `draw` turns a small change of parameter into a small change.
     vouched_for = True  # Whether the density is known to be one, with no hidden edge or kink.

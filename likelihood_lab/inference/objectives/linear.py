@@ -49,6 +49,12 @@ def solved(model: Model, batch: Batch) -> Array | None:
     return np.concatenate([line, variance[None]])[: len(model.parameters)]
 
 
+def may_have_rivals(model: Model) -> bool:
+    """Whether the family, or the link of a regression on it, allows more than one peak."""
+    design = model.map.design
+    return model.family.several_maxima or bool(design and design.link in model.family.bent_links)
+
+
 def starts(model: Model, batch: Batch, fixed: Fixed, guess: Array | None) -> Array:
     """(k, S, B) points to climb from. A `guess` is given only for exact observations."""
     theta = None
@@ -96,7 +102,7 @@ def _from_data(model: Model, batch: Batch) -> Array:
     else:
         z = y if design.link == "identity" else np.log(_positive(y) / _exposure(batch))
         lines = [design.least_squares(z)]
-    if family.several_maxima:
+    if may_have_rivals(model):
         rng, p = np.random.default_rng(0), matrix.shape[1]
         subsets = (rng.choice(batch.n, min(batch.n, p + 1), replace=False) for _ in range(SUBSETS))
         lines += [np.linalg.pinv(matrix[rows]) @ z[:, rows].T for rows in subsets]

@@ -235,7 +235,7 @@ class Sample(Objective):
             or mapping.truncated
             and not mapping.formulas
         ):
-            return not self.family.several_maxima and self.family.columns == ("x",)
+            return not linear.may_have_rivals(self.model) and self.family.columns == ("x",)
         held = mapping.held(dict.fromkeys((self.model.parameters[j] for j in fixed), 0.5))
         return held is not None and self.family.one_peak(frozenset(held))
 

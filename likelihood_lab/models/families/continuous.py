@@ -34,6 +34,7 @@ class Normal(Model):
     log_cdf = "log(normal_cdf((x - mean) / sqrt(variance)))"
     mean_formula = "mean"
     regressed, links = {"mean": "{}"}, ("identity", "log")
+    bent_links = ("log",)
     ranges = {"mean": REAL, "variance": POSITIVE}
     symbols = {"mean": r"\mu", "variance": r"\nu"}
 
