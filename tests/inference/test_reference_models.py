@@ -1,6 +1,7 @@
 """Models with covariates, censoring, truncation or dependence, against R; and NIST's problems."""
 
 import json
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -46,3 +47,18 @@ def test_a_certified_curve(case, start):
     assert {name: errors[name] * correction for name in names} == pytest.approx(
         case["sd"], rel=1e-3, abs=0
     )
+
+
+@pytest.mark.parametrize("name, start", [("Bennett5", 1), ("MGH17", 0)])
+def test_creeping_up_a_curved_valley_is_not_taken_for_its_top(name, start):
+    [case] = [case for case in NIST if case["name"] == name]
+    table, rng = pd.DataFrame(case["data"]), np.random.default_rng(0)
+    ranges = dict.fromkeys(case["estimate"], R)
+    model = ll.Regression(ll.Normal(), table, {"mean": case["mean"]}, ranges)
+    top, heights = ll.fit(model, table.y, start=case["estimate"]).loglik, []
+    for _ in range(6):
+        near = {key: value * rng.normal(1, 1e-3) for key, value in case["starts"][start].items()}
+        with suppress(ll.NoMaximumError):
+            heights.append(ll.fit(model, table.y, start=near).loglik)
+    assert len(heights) >= 3
+    assert heights == pytest.approx([top] * len(heights), abs=1e-5)

@@ -142,8 +142,9 @@ def _judge(surface: Surface, climbs: Climbs, step: Step) -> tuple[Array, Array]:
         # A large sample's log likelihood is so nearly a parabola that a longer last step will do.
         squaring = gain**3 < SQUARING * CONVERGED * before**2
         converged = gain < np.where(squaring, 5 * surface.size[0] ** 0.5 * CONVERGED, CONVERGED)
-        # Otherwise a gain that has stopped falling is as small as floating point allows.
-        converged |= patient & (gain > before / 2)
+        # Otherwise a gain that has stopped falling is as small as floating point allows, unless the
+        # steps bring the rise that they promise. Then the climb is creeping up a curved valley.
+        converged |= patient & (gain > before / 2) & (climbs.rise < before / 4)
         gentle = np.logical_or.reduce((step.pivots < GENTLE) & surface.limits.limited)
         peak &= converged & (~gentle | patient)
         if all_of(peak):
@@ -189,7 +190,7 @@ def _move(climbs: Climbs, step: Step, there: Array) -> None:
         needed = np.where(climbs.free, there[1 : k + 1] + there[k + 1 :: k + 1], 0)
         defined = np.isfinite(there[0] + needed.sum(axis=0))
     better = (rise > -NOISE * step.near) & defined
-    climbs.gain, climbs.pivots = step.gain, step.pivots
+    climbs.gain, climbs.rise, climbs.pivots = step.gain, rise, step.pivots
     if all_of(better) and not (any_of(step.damping) or any_of(climbs.failures)):
         climbs.theta, climbs.here, climbs.damping = step.trial, there, step.damping
         return

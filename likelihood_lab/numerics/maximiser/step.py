@@ -38,7 +38,8 @@ class Climbs:
     damping: Array
     failures: Array  # Steps that failed in a row; if negative, steps that succeeded.
     blocked: Array  # Whether the last step that failed went where there is no value.
-    gain: Array  # Of the step before, as are the pivots.
+    gain: Array  # Of the step before, as are the rise that it brought and the pivots.
+    rise: Array
     pivots: Array
     flat: Array  # How many steps have gained next to nothing.
     settled: Array  # How many steps in a row have looked like the last.
@@ -47,7 +48,7 @@ class Climbs:
     @classmethod
     def begun(cls, places: Array, rows: Array, theta: Array, free: Array, here: Array) -> "Climbs":
         none, never = np.zeros(len(rows)), np.full(theta.shape, np.inf)
-        state = none, none, none, never[0], never, none, none, -never[0]
+        state = none, none, none, never[0], none, never, none, none, -never[0]
         return cls(places, rows, theta, free, here, *state)
 
     def only(self, kept: Array) -> "Climbs":
