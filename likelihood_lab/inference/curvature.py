@@ -77,10 +77,14 @@ def curvature_holds(maxima: Maxima) -> bool:
         return False
     axes = _axes(found, free)
     noise = maxima.noise
-    step = min(max((20 * noise / CURVATURE_ERROR) ** 0.5, SHORTEST_CHECK), LONGEST_CHECK)
+    least = min((20 * noise / CURVATURE_ERROR) ** 0.5, LONGEST_CHECK)
+    step = max(least, SHORTEST_CHECK)
+    # Noise that the nudges missed needs a longer step. A formula hides no kink, so a shorter one
+    # will do too, as a sharply curved valley needs.
+    tried = [step, 4 * step, 16 * step] + ([] if objective.numerical else [max(least, step / 30)])
     room = np.abs(theta - objective.limits.ends).min(axis=0)
     longest = (ROOM * room / np.abs(axes)).min(axis=0, where=axes != 0, initial=1)
-    for length in (step, 4 * step, 16 * step):  # Noise that the nudges missed needs a longer one.
+    for length in tried:
         lengths = np.minimum(length, longest) * np.array([[1], [-1], [2], [-2]])
         sides = objective.heights((theta[..., None] + axes[:, None] * lengths)[..., None], row)
         bends = (maxima.value[0] - sides[..., 0]) / lengths**2

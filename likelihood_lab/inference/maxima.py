@@ -15,6 +15,7 @@ from ..numerics.maximiser.newton import Effort
 from ..numerics.maximiser.search import Search, best_peaks, distinct_peaks, joined, rounding
 from ..numerics.maximiser.surface import SAME_HEIGHT, Status, Summit
 from .objectives.objective import Fixed, Objective
+from .objectives.squares import Squares
 from .objectives.starts import scored
 
 FEW = 40  # Samples. So few are each searched in full.
@@ -164,6 +165,9 @@ def _climbs(objective: Objective, fixed: Fixed, guess: Array | None) -> Summit:
             )
         todo = np.flatnonzero(np.isnan(best_peaks(ends).theta[0]))
     elif ends is None:
+        if (place := objective.variance) is not None and place not in fixed:
+            squares = Squares(objective, place)
+            return squares.completed(_climbs(squares, fixed | squares.held, guess))
         if objective.count <= FEW:
             return _searched(objective, fixed, rows, guess)
         ends, todo = _from_one_start(objective, fixed, guess)
@@ -206,7 +210,7 @@ def _from_one_start(
         for j, value in fixed.items():
             guess[j] = value
     start = np.clip(guess, *objective.limits.ends)
-    start = start if fixed else scored(objective, start)
+    start = scored(objective, start, fixed)
     search, limits = searcher(objective, fixed), objective.limits
     if limits.ends.shape[2] > 1:  # Where the data set a limit, a few samples show if it is reached.
         first = search.climb(start[:, None, :PILOT], rows[:PILOT]).theta[:, 0]

@@ -205,3 +205,9 @@ def test_rounding_error_far_along_a_ridge_is_no_end_of_an_interval():
     assert 2 * (fit.loglik - ll.fit(ll.Normal(), x).loglik) < 3  # The limit as m runs to −∞.
     with suppress(ll.NotRegularError):
         assert fit.interval("m").low == -inf
+
+
+def test_a_climb_wedged_against_a_hidden_end_is_not_blamed_on_rounding():
+    x = stats.pearson3.rvs(-2, loc=2, scale=3, size=200, random_state=2027)
+    with pytest.raises(ll.NoMaximumError, match="an end of the support meets an observation"):
+        ll.fit(ll.Model.from_scipy(stats.pearson3), x)

@@ -112,6 +112,8 @@ class Objective(Surface, Derives):
         all."""
         return None
 
+    variance: int | None = None  # The place of one whose best value is the mean squared residual.
+
     def one_peak(self, fixed: Any) -> bool:
         """Whether there is known to be only one maximum with the parameters `fixed` held."""
         return False

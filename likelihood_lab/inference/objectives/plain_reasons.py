@@ -8,9 +8,14 @@ from ...models.model import Model
 from ...numerics.arrays import Array, quietly
 from ...numerics.maximiser.surface import Status, Summit
 from ..observations import reach
+from .squares import free_variance
 
 APART = 1e-6  # A linear program that gains more than its own tolerance has found a separation.
 EXACT_FIT = 1e-12  # Of the response's size. Smaller residuals are rounding error.
+FITS_EXACTLY = (
+    "There is no maximum: the {} the responses exactly, so the likelihood keeps rising as their "
+    "spread shrinks to 0."
+)
 
 
 def plain_reason(model: Model, batch: Batch, ends: Summit | None) -> str:
@@ -26,6 +31,10 @@ def plain_reason(model: Model, batch: Batch, ends: Summit | None) -> str:
                 )
     if model.map.design is not None:
         return _in_regression(model, batch, present, ends)
+    place = free_variance(model) if batch.bounds is None else None
+    least = (EXACT_FIT * np.abs(batch.x[0]).max()) ** 2
+    if ends is not None and place is not None and ends.theta[place, 0, 0] <= least:
+        return FITS_EXACTLY.format("curve fits")
     unstarted = ends is None or (ends.status[:, 0] == Status.UNSTARTED).all()
     if ends is not None and (ends.status[:, 0] == Status.REJECTED).any():
         return f"There is no proper maximum. {family.spurious}"
@@ -78,10 +87,7 @@ def _in_regression(model: Model, batch: Batch, present: Array, ends: Summit | No
             and np.abs(z - matrix @ np.linalg.lstsq(matrix, z)[0]).max()
             <= EXACT_FIT * np.abs(z).max()
         ):
-            return (
-                "There is no maximum: the covariates fit the responses exactly, so the "
-                "likelihood keeps rising as their spread shrinks to 0."
-            )
+            return FITS_EXACTLY.format("covariates fit")
     if (lowest | highest).any() and (
         _climbed_apart(matrix, lowest, highest, ends) or _separated(matrix, lowest, highest)
     ):

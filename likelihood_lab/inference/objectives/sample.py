@@ -17,6 +17,7 @@ from ..observations import like
 from . import linear, starts
 from .objective import Fixed, Objective
 from .plain_reasons import plain_reason
+from .squares import free_variance
 from .terms import Term, split
 
 LONG = 2000  # Observations. The peaks of a longer sample are first found on a summary of it...
@@ -216,6 +217,10 @@ class Sample(Objective):
         if batch.bounds is not None and self.costly and self.count == 1 and not fixed:
             return Sample(model, starts.imputed(model, batch)), False
         return None
+
+    @property
+    def variance(self) -> int | None:  # type: ignore[override]
+        return free_variance(self.model) if self._plain else None
 
     @cached_property
     def _summary(self) -> "Sample":

@@ -9,7 +9,7 @@ from ...models.batch import Batch
 from ...models.dimensions import Dimensions
 from ...models.model import Model
 from ...models.parameters import Values
-from ...numerics.arrays import Array, all_of, any_of, inverse, unpack
+from ...numerics.arrays import Array, all_of, any_of, inverse, unpack, without
 from ...numerics.maximiser.surface import Limits
 from ...numerics.stretch import from_line, to_line
 from .objective import Fixed, Objective
@@ -52,7 +52,7 @@ def scoring_steps(covariance: Array, scores: Array) -> Array | None:
     return steps if np.vdot(scores, steps) < NEAR_GUESS * scores.size else None
 
 
-def scored(objective: Objective, guess: Array) -> Array:
+def scored(objective: Objective, guess: Array, fixed: Fixed) -> Array:
     """(k, B) starts, a scoring step from a guess that the samples share.
 
     Their average Hessian stands for the information. It is a better guide than a sample's own.
@@ -62,10 +62,13 @@ def scored(objective: Objective, guess: Array) -> Array:
         or objective.numerical
         or objective.whole is not None
         or not objective.space.regular
+        or not all_of(guess == guess[:, :1])
     ):
         return guess
     _, scores, hessians = unpack(objective.derivatives(guess, objective.rows), objective.k)
-    steps = scoring_steps(inverse(-hessians.mean(axis=2, keepdims=True))[..., 0], scores)
+    held = np.isin(np.arange(objective.k), [*fixed])[:, None]
+    information = without(-hessians.mean(axis=2, keepdims=True), held)
+    steps = scoring_steps(inverse(information)[..., 0], np.where(held, 0, scores))
     if steps is None:
         return guess
     theta, (low, high) = guess + steps, objective.limits.ends

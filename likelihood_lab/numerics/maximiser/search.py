@@ -38,7 +38,8 @@ class Search:
     def __init__(self, surface: Surface, pinned: Array, review: Review | None = None) -> None:
         self.surface, self.pinned, self.review = surface, pinned, review
         self.free: Any = np.flatnonzero(~pinned)
-        self._thorough = len(self.free) >= MOST_FOR_QUICK and surface.thin
+        self._breadth = len(self.free) + surface.hidden
+        self._thorough = self._breadth >= MOST_FOR_QUICK and surface.thin
 
     def climb(self, starts: Array, rows: Array, effort: Effort = USUAL) -> Summit:
         """Climb from (k, S, B) starts, among which NaN marks a place that is not used."""
@@ -53,7 +54,7 @@ class Search:
 
     def run(self, candidates: Sequence[Array], rows: Array, guess: Array | None = None) -> Summit:
         """The whole search. `candidates[j]` is (C, B); `guess` is a (k, B) start to add."""
-        starts, many = [] if guess is None else [guess[:, None]], len(self.free) > MOST_FOR_QUICK
+        starts, many = [] if guess is None else [guess[:, None]], self._breadth > MOST_FOR_QUICK
         scout = Scout(self.surface, self.free)
         if not many:
             starts.append(scout.quick(candidates, rows))
@@ -62,6 +63,8 @@ class Search:
             rows,
             self._race(rows, -np.inf),
         )
+        if not len(self.free):
+            return ends
         todo = (~_agreed(ends) | is_soft(ends)[0] | many | self._thorough).nonzero()[0]
         if len(todo):
             wide = scout.wide([c[:, todo] for c in candidates], rows[todo], guess is not None)

@@ -66,6 +66,7 @@ class Surface:
     kinked: tuple[int, ...] = ()  # The variables in which there are corners.
     costly = False  # Whether each height takes so long that a search must make do with few climbs.
     thin = False  # Whether it has so few terms for each variable that no peak is safe from rivals.
+    hidden = 0  # How many further variables count in judging how wide a search must be.
     spurious = False  # Whether the caller passes over some of the peaks.
     whole: int | None = None  # The variable, if any, that takes only whole numbers.
 
