@@ -29,7 +29,8 @@ def _clenshaw_curtis(order: int) -> tuple[Array, Array]:
     """Nodes and weights on [0, 1]. The nodes include both ends, so no steep edge goes unseen."""
     nodes = -np.cos(np.pi * np.arange(order + 1) / order)
     moments = [0 if degree % 2 else 1 / (1 - degree**2) for degree in range(order + 1)]
-    weights = np.linalg.solve(np.polynomial.chebyshev.chebvander(nodes, order).T, moments)
+    chebyshev = np.cos(np.outer(np.arange(order + 1), np.arccos(nodes)))
+    weights = np.linalg.solve(chebyshev, moments)
     return ((nodes + 1) / 2).clip(INSIDE, 1 - INSIDE), weights
 
 
