@@ -12,7 +12,7 @@ from ...errors import ModelError, NotRegularError
 from ...models.model import Model
 from ...models.parameters import Derives, Values, describe
 from ...models.regression import require_model
-from ...numerics.arrays import Array, diagonal, quietly, stacked
+from ...numerics.arrays import Array, diagonal, quietly, slices, stacked
 from ..covariance import choose, covariance, covariance_at
 from ..likelihood import Likelihood
 from ..maxima import Maxima, maximise
@@ -33,11 +33,14 @@ if TYPE_CHECKING:
 
 Estimator = Callable[..., Any]
 
+MANY = 2000  # Samples. More get their intervals in two lots, as each end takes a copy of its data.
+
 
 def each_interval(maxima: Maxima, name: Any, request: Request) -> Array:
     """The (2, B) ends of each sample's interval, or NaN where it has none."""
-    ends, rows = np.full((2, len(maxima.found)), np.nan), np.flatnonzero(maxima.found)
-    if len(rows):
+    ends, found = np.full((2, len(maxima.found)), np.nan), np.flatnonzero(maxima.found)
+    for part in slices(len(found), max(MANY, (len(found) + 1) // 2)):
+        rows = found[part]
         ends[:, rows] = METHODS[request.method].intervals(
             Profiler(maxima), read_target(maxima, name), rows, request
         )[0]
