@@ -129,12 +129,19 @@ export function mount(parent, source) {
   }
 
   // The readout never shrinks back, so the page below it stays still during a drag.
-  const sizes = new ResizeObserver(() => {
+  function measure() {
     tallest = Math.max(tallest, readout.offsetHeight);
     if (picture.clientWidth === width) return;
     [width, tallest] = [picture.clientWidth, 0];
     repaint();
+  }
+
+  // An observer first reports after a refresh, so waiting for it would leave that one blank.
+  request = requestAnimationFrame(() => {
+    measure();
+    show();
   });
+  const sizes = new ResizeObserver(measure);
   sizes.observe(picture);
   sizes.observe(readout);
   // A new theme starts a transition, which JupyterLab may cut short by hiding the page.
