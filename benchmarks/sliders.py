@@ -29,6 +29,7 @@ from slow_link import slow_link  # noqa: E402
 IMPORT = f"import sys; sys.path.insert(0, {str(ROOT)!r}); from benchmarks import contenders\n"
 ROUND_TRIPS = {"Local": 0, "80 ms away": 0.08}
 STEPS = 6
+STARTS = 9  # fresh kernels for each contender
 FRAMES = 50  # the target for a one-second drag
 PICTURE = ".likelihood-lab-explorer [aria-busy=false]"
 INTERACT_PICTURE = ".widget-interact img"
@@ -179,7 +180,7 @@ def first_picture(page):
     # The peer's libraries were compiled when pip installed them. An editable install is not.
     compileall.compile_dir(ROOT / "likelihood_lab", quiet=1)
     contenders = (FIRST_EXPLORER, PICTURE), (FIRST_INTERACT, INTERACT_PICTURE)
-    rounds = [[from_a_fresh_kernel(page, *each) for each in contenders] for _ in range(3)]
+    rounds = [[from_a_fresh_kernel(page, *each) for each in contenders] for _ in range(STARTS)]
     ours, peer = map(median, zip(*rounds, strict=True))
     heading(
         "Fresh kernel to first picture, median ms",
