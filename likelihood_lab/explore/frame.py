@@ -24,7 +24,7 @@ from likelihood_lab.explore.live.link import Frame, Link
 from likelihood_lab.explore.painter import Painter, panels
 from likelihood_lab.explore.panel import Panel
 from likelihood_lab.plots import style
-from likelihood_lab.plots.figures import SHARP, picture_bundle
+from likelihood_lab.plots.stills import SHARP, picture_bundle, stacked
 
 Values = Mapping[str, Any]
 Reading = tuple[dict[str, Any], str]
@@ -135,10 +135,11 @@ class Explorer:
 
     def still(self) -> Image.Image:
         """The picture, with the settings, the numbers and the sentence written under it."""
-        caption = readout.Caption(self._caption(), SHARP * style.WIDTH)
-        if self.problem:
-            return caption.written_on(Image.new("RGB", (caption.width, caption.height), "white"))
-        return caption.written_on(self._painter.paint(room=caption.height))
+        return stacked(self._still_in_parts())
+
+    def _still_in_parts(self) -> list[Image.Image]:
+        caption = readout.caption(self._caption(), SHARP * style.WIDTH)
+        return [caption] if self.problem else [self._painter.paint(), caption]
 
     def __repr__(self) -> str:
         return "\n".join([f"Explorer: {self.alt}", *self._caption()])
@@ -148,7 +149,7 @@ class Explorer:
         if self._link is None:
             self._link = Link(self, self._loop)
             self._panel.add_stage(self._link.stage)
-        data, metadata = picture_bundle(self.still(), self.alt, repr(self))
+        data, metadata = picture_bundle(self._still_in_parts(), self.alt, repr(self))
         return self._panel.root._repr_mimebundle_(**options) | data, metadata
 
     def _values(self) -> dict[str, Any]:

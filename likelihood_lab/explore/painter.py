@@ -13,8 +13,9 @@ from likelihood_lab.explore.edges import Arrows, announcement
 from likelihood_lab.explore.live.layouts import narrow
 from likelihood_lab.explore.live.paths import Recorder, Shape
 from likelihood_lab.plots import style
-from likelihood_lab.plots.figures import SHARP, Figure
+from likelihood_lab.plots.figures import Figure
 from likelihood_lab.plots.sheet import on_the_sheet
+from likelihood_lab.plots.stills import SHARP
 
 
 class Painter:
@@ -76,13 +77,13 @@ class Painter:
             shapes.append(recorder.take())
         return shapes
 
-    def paint(self, room: int = 0) -> Image.Image:
-        """The whole picture, at double resolution, with `room` pixels left for a caption."""
+    def paint(self) -> Image.Image:
+        """The whole picture, at double resolution."""
         with on_the_sheet(self.figure, paint_dpi=self.figure.dpi) as sheet:
             self.figure.draw(sheet)
             for ax in panels(self.figure):
                 _draw_moving(ax, sheet)
-            return sheet.picture(room)
+            return sheet.picture()
 
 
 def panels(figure: matplotlib.figure.Figure) -> list[Any]:

@@ -10,7 +10,7 @@ import matplotlib
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from likelihood_lab.plots.figures import SHARP
+from likelihood_lab.plots.stills import SHARP
 
 Table = Mapping[str, Mapping[str, str]]  # row -> column -> the name of a number
 
@@ -58,23 +58,18 @@ def tabulated(numbers: Mapping[str, str], table: Table) -> tuple[list[list[str]]
     return [["", *columns], *rows] if rows else [], rest
 
 
-class Caption:
-    """Paragraphs, broken into lines for a double-resolution picture of this width."""
-
-    def __init__(self, paragraphs: list[str], width: int) -> None:
-        self._font = ImageFont.truetype(_FONT, _TEXT)
-        lines: list[str] = []
-        for paragraph in filter(None, paragraphs):
-            lines.append("")
-            for word in paragraph.split(" "):
-                if self._font.getlength(lines[-1] + word) > width - 2 * _MARGIN:
-                    lines.append("")
-                lines[-1] += word + " "
-        self._lines, self.width, self.height = lines, width, _LINE * len(lines) + 2 * _MARGIN
-
-    def written_on(self, page: Image.Image) -> Image.Image:
-        """Write at the foot of a page that has room. A second page would take 7 MB more."""
-        pen, top = ImageDraw.Draw(page), page.height - self.height + _MARGIN
-        for row, line in enumerate(self._lines):
-            pen.text((_MARGIN, top + row * _LINE), line.strip(), "#222", self._font)
-        return page
+def caption(paragraphs: list[str], width: int) -> Image.Image:
+    """Paragraphs, written on a strip to go under a double-resolution picture of this width."""
+    font = ImageFont.truetype(_FONT, _TEXT)
+    lines: list[str] = []
+    for paragraph in filter(None, paragraphs):
+        lines.append("")
+        for word in paragraph.split(" "):
+            if font.getlength(lines[-1] + word) > width - 2 * _MARGIN:
+                lines.append("")
+            lines[-1] += word + " "
+    strip = Image.new("L", (width, _LINE * len(lines) + 2 * _MARGIN), "white")
+    pen = ImageDraw.Draw(strip)
+    for row, line in enumerate(lines):
+        pen.text((_MARGIN, _MARGIN + row * _LINE), line.strip(), "#222", font)
+    return strip

@@ -1,6 +1,5 @@
 """Figures that show themselves in a notebook, without pyplot and without global settings."""
 
-import io
 from functools import cache
 from typing import Any
 
@@ -14,22 +13,9 @@ from PIL import Image
 
 from likelihood_lab.plots import style
 from likelihood_lab.plots.sheet import on_the_sheet
-
-SHARP = 2  # pixels to a CSS pixel, for high-resolution screens
+from likelihood_lab.plots.stills import SHARP, picture_bundle
 
 _unshown: list["Figure"] = []
-
-
-def picture_bundle(image: Image.Image, alt: str, text: str) -> tuple[dict, dict]:
-    """What Jupyter stores for a double-resolution RGB picture: a small PNG, alt text and text."""
-    file = io.BytesIO()
-    palette = image.reduce(SHARP).quantize(256, Image.Quantize.FASTOCTREE)
-    small = image.quantize(palette=palette, dither=Image.Dither.NONE)
-    # The palette holds averages, which would leave the page a shade off white.
-    small.putpalette([255 if level > 251 else level for level in small.getpalette() or []])
-    small.save(file, "png")
-    metadata = {"width": image.width // SHARP, "alt": alt}
-    return {"image/png": file.getvalue(), "text/plain": text}, {"image/png": metadata}
 
 
 class Axes(matplotlib.axes.Axes):
@@ -64,7 +50,8 @@ class Figure(matplotlib.figure.Figure):
             text.set_math_fontfamily("dejavuserif")
         super().draw(renderer)
 
-    def _picture(self) -> Image.Image:
+    def picture(self) -> Image.Image:
+        """Its pixels, at double resolution."""
         with on_the_sheet(self, paint_dpi=SHARP * style.DPI) as sheet:
             self.draw(sheet)
             return sheet.picture()
@@ -75,7 +62,7 @@ class Figure(matplotlib.figure.Figure):
         alt = self.alt or "; ".join(
             f"{ax.get_ylabel() or 'A plot'} against {ax.get_xlabel() or 'x'}" for ax in self.axes
         )
-        return picture_bundle(self._picture(), alt, f"<Figure: {alt}>")
+        return picture_bundle([self.picture()], alt, f"<Figure: {alt}>")
 
 
 def new_figure(width: int = style.WIDTH, height: int = style.HEIGHT, alt: str = "") -> Figure:

@@ -4,9 +4,15 @@ A sheet takes 5 MB or more, and a figure's text keeps hold of the last one that 
 this one has its full size only while a picture is being painted.
 """
 
+import ctypes
+import platform
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
+from typing import Any
 
+from IPython import get_ipython
 from matplotlib.backends.backend_agg import FigureCanvasAgg, RendererAgg
 from matplotlib.figure import Figure
 from PIL import Image
@@ -18,12 +24,9 @@ class Sheet(RendererAgg):
         super().__init__(width, height, dpi)
         self.mathtext_parser = parser
 
-    def picture(self, room: int = 0) -> Image.Image:
-        """An RGB copy of what has been painted, with `room` rows of white pixels under it."""
-        width, height = int(self.width), int(self.height)
-        page = Image.new("RGB", (width, height + room), "white")
-        page.paste(Image.frombuffer("RGBA", (width, height), self.buffer_rgba()))
-        return page
+    def picture(self) -> Image.Image:
+        """What has been painted. This is no copy: after a `resize`, it alone holds the pixels."""
+        return Image.frombuffer("RGBA", (int(self.width), int(self.height)), self.buffer_rgba())
 
 
 _sheet = Sheet(1, 1, dpi=1)
@@ -38,6 +41,7 @@ class _SharedCanvas(FigureCanvasAgg):
 def on_the_sheet(figure: Figure, paint_dpi: float | None = None) -> Iterator[Sheet]:
     """Lend the sheet to a figure. Unless it is to be painted, one pixel is enough."""
     usual = figure.dpi
+    _give_back_after_cells(get_ipython())
     try:
         figure.dpi = paint_dpi or usual
         canvas = _SharedCanvas(figure)
@@ -48,3 +52,11 @@ def on_the_sheet(figure: Figure, paint_dpi: float | None = None) -> Iterator[She
         _sheet.resize(1, 1, usual)
         figure.dpi = usual
         FigureCanvasAgg(figure)  # savefig must not use the shared sheet
+
+
+@cache
+def _give_back_after_cells(shell: Any) -> None:
+    """The GNU C library keeps the 10 MB that a picture was painted in, unless asked for it."""
+    if shell is not None and sys.platform == "linux" and platform.libc_ver()[0] == "glibc":
+        trim = ctypes.CDLL(None).malloc_trim
+        shell.events.register("post_run_cell", lambda result: trim(0))

@@ -55,7 +55,7 @@ def test_an_arrow_stands_at_the_edge_even_of_a_reversed_log_axis():
     explorer = showing(artists.Points, (1e3, 0.3), r"$\hat\theta_0$", xscale="log", xlim=(10, 1))
     assert explorer._frame()["sentence"] == "A sentence. Off the panel: θ̂₀ (left)."
     x, y = explorer.ax.transAxes.transform((0.025, 0.3))
-    picture = explorer._painter.paint()
+    picture = explorer._painter.paint().convert("RGB")
     assert picture.getpixel((x, picture.height - y)) == ImageColor.getrgb(style.ESTIMATE)
 
 

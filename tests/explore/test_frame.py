@@ -81,7 +81,7 @@ def test_savefig_gives_the_picture_on_show_and_leaves_no_trace():
     explorer.controls["n"].value = 5
     file = io.BytesIO()
     explorer.figure.savefig(file, format="png", dpi=2 * style.DPI)
-    assert np.array_equal(Image.open(file).convert("RGB"), fresh._painter.paint())
+    assert np.array_equal(Image.open(file), fresh._painter.paint())
     assert explorer.still() == fresh.still()
 
 

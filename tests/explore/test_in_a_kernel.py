@@ -1,11 +1,13 @@
 """Explorers and figures in a real kernel: what is saved, and what is released."""
 
+import platform
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import nbformat
+import pytest
 from documented import write_notebook
 from nbclient import NotebookClient
 
@@ -52,3 +54,14 @@ def test_running_a_cell_again_releases_its_explorer_and_no_other(tmp_path):
     first, second, third = (int(result) for result in results if result.isdigit())
     assert first == second == third
     assert "n = 9" in results[-1]
+
+
+@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="only glibc is asked to")
+def test_the_memory_that_a_picture_was_painted_in_is_given_back(tmp_path):
+    start = "from likelihood_lab.plots import new_figure\nimport psutil\nnew_figure(9, 9)"
+    paint, weigh = "new_figure(1000, 1000)", "psutil.Process().memory_info().rss"  # 16 MB
+    path = write_notebook(tmp_path / "a.ipynb", start, weigh, paint, paint, weigh)
+    notebook = nbformat.read(path, 4)
+    NotebookClient(notebook, config=own_sockets()).execute()
+    before, after = (int(notebook.cells[i].outputs[0].data["text/plain"]) for i in (-4, -1))
+    assert after - before < 4e6

@@ -9,9 +9,11 @@ import numpy as np
 import pytest
 from documented import EXPLORER_CODE, defined
 from matplotlib.patches import Circle
+from matplotlib.path import Path
 
 from likelihood_lab.explore import artists, controls, frame
 from likelihood_lab.explore.live import knobs, layouts, link
+from likelihood_lab.explore.live.paths import _written
 from likelihood_lab.plots import style
 
 WaitingTimes = defined(EXPLORER_CODE, "WaitingTimes")
@@ -174,12 +176,21 @@ def test_a_line_is_recorded_where_matplotlib_puts_it():
     left, top, width, height = explorer._scene()["layouts"][0]["panels"][0]
     ((shape,),) = explorer._frame()["marks"]
     x, y, across, down = map(
-        int, re.fullmatch(r"M(\d+) (\d+)l(\S+) (\S+)( 0 0)?", shape["path"]).groups()[:4]
+        int, re.fullmatch(r"M(\d+) (\d+)l(-?\d+) (-?\d+)(l0 0)?", shape["path"]).groups()[:4]
     )
     assert (x, y, across, down) == pytest.approx(
         (left + 0.4 * width, top + height, 0, -height), abs=2
     )
     assert shape["stroke"] == style.ESTIMATE.lower() + "ff"
+
+
+def test_a_curve_takes_one_letter_and_a_straight_step_is_relative():
+    codes = [Path.MOVETO, *2 * [Path.LINETO], *4 * [Path.CURVE3], *6 * [Path.CURVE4]]
+    vertices = [(step, -step * step) for step in range(len(codes))]
+    path = Path([*vertices, (np.nan, np.nan), (0, 0)], [*codes, Path.CLOSEPOLY, Path.STOP])
+    assert _written(path) == (
+        "M0 0l1 -1l1 -3Q3 -9 4 -16Q5 -25 6 -36C7 -49 8 -64 9 -81C10 -100 11 -121 12 -144z"
+    )
 
 
 @pytest.mark.parametrize(

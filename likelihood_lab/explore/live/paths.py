@@ -19,7 +19,7 @@ from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Affine2D, Bbox, Transform
 from PIL import Image
 
-from likelihood_lab.plots.figures import SHARP
+from likelihood_lab.plots.stills import SHARP
 
 Shape = dict[str, Any]
 
@@ -27,7 +27,13 @@ UNITS = 10 / SHARP  # to a pixel of the figure
 MANY = 400  # A collection of more paths than this is quicker as an image.
 FAR = 1e6  # pixels. A canvas draws nothing of a path that has a vertex much farther off.
 SMOOTH = 0.4  # pixels of the figure that a line may move when needless vertices are dropped
-LETTERS = {Path.MOVETO: "M", Path.LINETO: "l", Path.CURVE3: "Q", Path.CURVE4: "C"}
+STEPS = {  # how each kind of vertex is written
+    int(Path.MOVETO): "M%d %d",
+    int(Path.LINETO): "l%d %d",
+    int(Path.CURVE3): "Q%d %d",
+    int(Path.CURVE4): "C%d %d",
+    int(Path.CLOSEPOLY): "z%.0s%.0s",
+}
 _UPRIGHT = Affine2D().scale(UNITS, -UNITS)
 
 
@@ -47,7 +53,8 @@ class Recorder(RendererBase):
     def box(self, bbox: Any) -> list[int]:
         """Left, top, width and height."""
         left, bottom, width, height = bbox.bounds
-        return [round(UNITS * n) for n in (left, self.height - bottom - height, width, height)]
+        sides = left, self.height - bottom - height, width, height
+        return [round(UNITS * float(side)) for side in sides]
 
     def flipy(self) -> bool:
         return False
@@ -169,17 +176,14 @@ def _hex(rgba: Any) -> str:
 
 def _written(path: Any) -> str:
     """A cleaned path in SVG's notation. Straight steps are relative, which compresses well."""
-    points, codes = np.rint(np.nan_to_num(path.vertices[:-1])).astype(int), path.codes[:-1]
-    straight = np.flatnonzero(codes[1:] == Path.LINETO) + 1
-    points[straight] -= points[straight - 1]
-    numbers = list(map(str, points.ravel().tolist()))
-    starts = np.flatnonzero((np.diff(codes, prepend=0) != 0) | (codes == Path.MOVETO)).tolist()
-    return "".join(
-        LETTERS[codes[start]] + " ".join(numbers[2 * start : 2 * end])
-        if codes[start] in LETTERS
-        else "z"
-        for start, end in zip(starts, [*starts[1:], len(codes)], strict=False)
-    )
+    vertices, codes = path.vertices[:-1], path.codes[:-1]
+    points = np.rint(np.where(np.isnan(vertices), 0, vertices)).astype(int)
+    straight = (codes[1:] == Path.LINETO)[:, None]
+    points[1:] -= np.where(straight, points[:-1], 0)
+    form = codes.tobytes().decode().translate(STEPS)
+    # A curve takes two or three vertices to one letter.
+    form = form.replace("Q%d %dQ", "Q%d %d ").replace("C%d %dC%d %dC", "C%d %d %d %d ")
+    return form % tuple(points.ravel().tolist())
 
 
 @lru_cache(maxsize=256)

@@ -1,6 +1,5 @@
 """The workbench: any model and any data, from the derivation to the diagnostics."""
 
-import io
 import re
 from contextlib import suppress
 from html import escape
@@ -21,8 +20,9 @@ from likelihood_lab.inference.fit import Fit
 from likelihood_lab.inference.report import Report
 from likelihood_lab.models import Model, Normal
 from likelihood_lab.plots import diagnostics, style
-from likelihood_lab.plots.figures import SHARP, Figure
+from likelihood_lab.plots.figures import Figure
 from likelihood_lab.plots.panels import grid_shape
+from likelihood_lab.plots.stills import png
 
 SLIDER = "value of "  # Before a parameter's name in `controls`, where any name could be taken.
 METHODS = {"wald": "95% Wald interval", "score": "95% score interval"}
@@ -178,14 +178,14 @@ class Workbench(Explorer):
 
     def _show_diagnostics(self, fit: Fit, label: str) -> None:
         rows, columns = grid_shape(len(fit.estimate) + 2)
-        figure, file = Figure(height=70 + 215 * rows), io.BytesIO()
+        figure = Figure(height=70 + 215 * rows)
         panels = figure.subplots(rows, columns).ravel()
         diagnostics(fit, panels, label)
         for unused in (ax for ax in panels if not (ax.lines or ax.texts)):
             unused.set_axis_off()
         style.legend(figure)
-        figure.savefig(file, format="png", dpi=SHARP * style.DPI)
-        self.diagnostics.value, self.diagnostics.layout.display = file.getvalue(), None
+        self.diagnostics.value = png([figure.picture()])
+        reveal(self.diagnostics, True)
 
     def _show_tables(self, fit: Fit) -> list[str]:
         """Show the fit and its other intervals. Returns the Python for those that exist."""
