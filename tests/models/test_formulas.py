@@ -184,3 +184,32 @@ def test_a_typed_uniform_gets_the_exact_interval(support, upper):
     assert fit.test(θ=2 * upper).p_value == pytest.approx(0.5**4)
     assert fit.test(θ=2 * upper, alternative="greater").p_value == pytest.approx(1 - 0.5**4)
     assert fit.test(θ=upper / 2).p_value == 0
+
+
+POISSON, BELL = "exp(x*log(r) - r - lgamma(x+1))", "exp(-x^2/2)/sqrt(2*pi)"
+
+
+@pytest.mark.parametrize(
+    "density, discrete, x",
+    [
+        (f"where(x == 0, w, 0) + (1-w)*{POISSON}", True, [0, 1, 4]),
+        (f"(0 if x > 0 else w) + (1-w)*{POISSON}", True, [0, 1, 4]),
+        (f"w*where(x > 0, r*exp(-r*x), 0) + (1-w)*{BELL}", False, [-1.2, 0.3, 4]),
+        (f"w*I(x > 0)*r^2*x*exp(-r*x) + (1-w)*{BELL}", False, [-1.2, 0.3, 4]),
+        (f"w*max(0, 1 - abs(x)/r)/r + (1-w)*{BELL}", False, [-3.1, 0.3, 4]),
+    ],
+)
+def test_a_part_of_a_mixture_may_be_zero_in_places(density, discrete, x):
+    support = (0 if discrete else -np.inf, np.inf)
+    ranges = {"w": (0, 1), "r": (0, np.inf)}
+    model = ll.Model.from_formula(f"log({density})", support, ranges, discrete)
+    likelihood, at, step = ll.Likelihood(model, x), {"w": 0.3, "r": 2.0}, 1e-6
+    for j, name in enumerate(at):
+        up, down = (at | {name: at[name] + move} for move in (step, -step))
+        slope = (likelihood.log(up) - likelihood.log(down)) / (2 * step)
+        bend = (likelihood.score(up) - likelihood.score(down)) / (2 * step)
+        assert likelihood.score(at)[j] == pytest.approx(slope, rel=1e-6)
+        if not model.kinks:
+            assert likelihood.information(at)[j] == pytest.approx(-bend, rel=1e-6)
+    fit = ll.fit(model, model.sample(3000, at, seed=1))
+    assert all(abs(fit.estimate[name] - at[name]) < 4 * fit.se()[name] for name in at)
