@@ -25,6 +25,7 @@ NEARBY = np.outer(
 ).ravel()  # Of the range over √n: a few errors.
 RUNGS = np.array([-32, -16, -8, -3, -1, 1, 3, 8, 16, 32.0])  # Moves on a log scale.
 NEAR_RUNG, DEEP = 3, 10  # A profile that has fallen so deep by that rung is followed no further.
+FAR_STEPS = 24  # For the rungs beyond, where a longer climb mostly wanders in rounding error.
 
 Review = Callable[[Summit, Array], None]  # Marks the ends to pass over, given their rows.
 
@@ -140,20 +141,20 @@ class Search:
             starts[j, place], pinned[j, place] = moved, True
         ends, top = Summit.unstarted(starts), self.surface.values(theta, rows)
 
-        def hold(chosen: Array) -> None:
+        def hold(chosen: Array, steps: int) -> None:
             place: Any = np.broadcast_to(chosen, shape[1:]).nonzero()
-            own, race = rows[place[2]], self._race(rows, top)
+            own, race = rows[place[2]], self._race(rows, top)._replace(steps=steps)
             found = climb(self.surface, starts[:, *place], own, pinned[:, *place], race)
             found.value -= 30 * rounding(self.surface, found.theta, own)
             ends[place] = found
 
         near = np.abs(rungs) <= NEAR_RUNG
-        hold(near)
+        hold(near, MAX_STEPS)
         ends = ends[np.arange(len(rungs)).clip(*near.nonzero()[0][[0, -1]]), :]
         further = ~near & ~(np.isfinite(ends.value) & (ends.value < top - DEEP))
         if further.any():
             starts = np.where(pinned | np.isinf(ends.value), starts, ends.theta)
-            hold(further)
+            hold(further, FAR_STEPS)
         return ends
 
     def _confirmed(self, ends: Summit, rows: Array) -> Summit:

@@ -22,6 +22,8 @@ NEAR = 1e-2  # With less gain than this, and a stride under NEAR_STRIDE, the par
 NEAR_STRIDE = 0.1
 LEAST_BEND = 1e-13  # Of the largest. A smaller eigenvalue is rounding error.
 SADDLE_BEND, SADDLE_SLOPE = 1e-4, 1e-2  # Ground that curves up more, and slopes less, is a saddle.
+# On a straight slope down to an end, every step is 1 long. If the end is closed, it is lengthened.
+STRAIGHT, LEAP = 0.2, 7
 LAP = 8  # Steps over which a climb's pace is taken.
 CAUTIOUS_GAIN = 0.1  # Steps as short as this do not jump from one hill to the next.
 
@@ -116,6 +118,12 @@ def aim(surface: Surface, climbs: Climbs, basis: Array | None, pins: bool, slow:
     change = move if basis is None else basis @ move
     if limits.any_limited:
         grown = np.expm1(move)
+        if limits.any_closed:
+            towards = np.where(move < 0, *limits.at(climbs.rows).closed)
+            steady = (
+                (np.abs(np.abs(move) - 1) < STRAIGHT) & (gain < climbs.gain / 2) & (damping == 0)
+            )
+            grown = np.where(towards & steady & (climbs.rise > 0), np.expm1(LEAP * move), grown)
         change = np.where(limits.unlimited, change, slope * grown / (1 + share * grown))
     trial = np.where(climbs.free, theta + change, theta) if pins else theta + change
     return Step(trial, move, pull, bends, promised, damping, gain, stride, pivots, near)
