@@ -56,7 +56,7 @@ def top_of_slice(
             for shift in (0, -1, 1)
         )
         resolved = np.abs(inner - outer) <= 4 * np.spacing(np.abs(best))
-        if (resolved | ~(np.ptp(values, axis=0) > noise / 100) & (values[0] > -np.inf)).all():
+        if (resolved | ~(np.ptp(values, axis=0) > noise) & (values[0] > -np.inf)).all():
             break
     options = np.array([best.mean(axis=0), *best, theta[j]])
     values = heights(options)
