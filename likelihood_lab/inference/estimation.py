@@ -14,7 +14,7 @@ from .curvature import curvature_holds, polished, remeasured
 from .maxima import Maxima, highest, maximise, maximise_from, searcher
 from .objectives.objective import Objective
 from .profile import Profiler
-from .reasons import refusal, require_no_higher_edge, require_room
+from .reasons import refusal, require_no_higher_edge, spike_at_an_end
 
 ENCLOSED = 1e-3  # A kinked top is a peak if the profile falls by this much on every side.
 NOISY = 1e-7  # Heights with more rounding error than this are jagged enough to pass for kinks.
@@ -24,6 +24,8 @@ UNCHANGED = 1e-9  # Relative. The same function gives the same heights more clos
 def estimate(objective: Objective, start: Values | None) -> Maxima:
     with work.allowance(objective.size[0]):
         maxima = _from_start(objective, start) if start else maximise(objective)
+        if not (maxima.found[0] or objective.vouched_for):
+            maxima = _without_spikes(maxima)
         if maxima.found[0] and _differenced(objective):
             maxima = polished(maxima)
         if not objective.vouched_for:
@@ -53,8 +55,8 @@ def _checked(maxima: Maxima) -> Maxima:
     maxima = _without_plateaus(maxima)
     maxima = _on_a_kink(maxima) or maxima
     if maxima.found[0] and not maxima.flat[0]:
-        if maxima.noise <= NOISY:
-            require_room(maxima)
+        if maxima.noise <= NOISY and maxima.ends is not None and not maxima.ends.peaked[0, 0]:
+            raise refusal(maxima)  # It is no peak, and another climb got higher.
         raise ModelError(
             "The likelihood has a peak, but its heights there do not bear out its "
             "curvature, so rounding error has swamped the log density. Write it in a way "
@@ -89,6 +91,17 @@ def _falls(objective: Objective, theta: Array) -> Array:
     """How far the profile falls, a little way to each side of theta in each parameter: (k, 2)."""
     sides = searcher(objective, {}).ladder(theta, objective.rows, reach=1)
     return objective.values(theta, objective.rows)[0] - sides.value[..., 0]
+
+
+def _without_spikes(maxima: Maxima) -> Maxima:
+    """A climb that sticks at an infinite density can look level, but it does not beat a peak."""
+    objective, ends = maxima.objective, maxima.ends
+    if ends is None or not ends.peaked.any():
+        return maxima
+    for place in np.flatnonzero(ends.status[:, 0] == Status.PLATEAU):
+        if spike_at_an_end(objective, ends.theta[:, place]):
+            ends.status[place] = Status.BLOCKED
+    return highest(objective, ends)
 
 
 def _without_plateaus(maxima: Maxima) -> Maxima:

@@ -20,9 +20,10 @@ from .objectives.objective import Objective
 DEPENDENT = 100  # Times their precision. Scores that cancel so nearly are linearly dependent.
 INVOLVED = 0.05  # A parameter takes part in that dependence if its weight in it is larger.
 BESIDE = 1e-6  # A climb that was blocked has stopped nearer than this share to what blocked it.
-WEDGED = 1e-4  # Of a parameter. So small a move from a proper peak leaves the data possible.
 FAR = 5  # On a log scale. A climb that has come so far from an ordinary value is not going back.
 BOUNDED = 1e-3  # Over so short a way, only a density that is infinite at the edge changes more.
+STEEPEST = 50  # Even that changes less, as floating point cannot get nearer to the edge.
+UNDERFLOW = -700  # A log density so low is about to round to −∞, which is no end of the support.
 EXTREME = 70  # On a log scale. A climb that has risen all the way so far is running off.
 
 
@@ -58,6 +59,9 @@ def refusal(maxima: Maxima) -> LikelihoodError:
         flat := _flat_top(objective, theta) or _unidentified(objective)
     ):
         return NoMaximumError(f"There is no single maximum. {flat}")
+    where = describe(objective.space.named(theta[:, 0]))
+    if objective.space.regular and spike_at_an_end(objective, theta):
+        return _meeting_an_end(where)
     constrained = objective.space.regular and _on_an_edge(objective, theta)
     if not constrained and (fates := _fates(objective, theta, status == Status.BLOCKED)):
         verb = "keeps rising, or stays level," if status == Status.PLATEAU else "keeps rising"
@@ -65,7 +69,6 @@ def refusal(maxima: Maxima) -> LikelihoodError:
             f"There is no maximum. The estimate runs off: the likelihood {verb} as "
             f"{' and '.join(fates)}."
         )
-    where = describe(objective.space.named(theta[:, 0]))
     if constrained or status == Status.BLOCKED:
         return _blocked(objective, theta, where)
     return NoMaximumError(
@@ -208,12 +211,15 @@ def _on_an_edge(objective: Objective, theta: Array) -> bool:
     return not np.all(objective.possible(theta + moves, ROW.repeat(2 * objective.k)))
 
 
-def require_room(maxima: Maxima) -> None:
-    """A climb that is wedged against an undeclared end of the support can pass for a peak."""
-    objective, theta = maxima.objective, maxima.theta
-    moves = WEDGED * np.hstack([np.eye(objective.k), -np.eye(objective.k)]) * theta
-    if (objective.values(theta + moves, ROW.repeat(2 * objective.k)) == -np.inf).any():
-        raise _meeting_an_end(describe(objective.space.named(theta[:, 0])))
+def spike_at_an_end(objective: Objective, theta: Array) -> bool:
+    """Whether a tiny move makes the data impossible, and the opposite one loses what it would if
+    the density were infinite there. That shows an end of the support that nobody declared."""
+    if objective.samples != [objective] or objective.terms(theta, ROW).min() < UNDERFLOW:
+        return False
+    moves = BESIDE * np.hstack([np.eye(objective.k), -np.eye(objective.k)]) * theta
+    sides = objective.values(theta + moves, ROW.repeat(2 * objective.k)).reshape(2, -1)
+    falls = objective.values(theta, ROW) - sides
+    return bool(((falls[::-1] == np.inf) & (falls > BOUNDED) & (falls < STEEPEST)).any())
 
 
 def _meeting_an_end(where: str) -> LikelihoodError:

@@ -207,7 +207,23 @@ def test_rounding_error_far_along_a_ridge_is_no_end_of_an_interval():
         assert fit.interval("m").low == -inf
 
 
-def test_a_climb_wedged_against_a_hidden_end_is_not_blamed_on_rounding():
-    x = stats.pearson3.rvs(-2, loc=2, scale=3, size=200, random_state=2027)
+@pytest.mark.parametrize("seed", range(3))
+def test_an_infinite_density_at_an_undeclared_end_is_named_as_the_cause(seed):
+    x = stats.pearson3.rvs(
+        2.5, loc=2, scale=3, size=40, random_state=seed
+    )  # A gamma of shape 0.64.
     with pytest.raises(ll.NoMaximumError, match="an end of the support meets an observation"):
         ll.fit(ll.Model.from_scipy(stats.pearson3), x)
+
+
+def test_a_peak_beside_a_spike_is_found_in_any_units():
+    rng = np.random.default_rng([3, 4])
+    rng.choice(3)
+    x, model = (
+        stats.genpareto.rvs(0.2, size=8, random_state=rng),
+        ll.Model.from_scipy(stats.genpareto),
+    )
+    shape, _, scale = stats.genpareto.fit(x, -0.5, floc=0, scale=1.6)
+    for unit in (1e-9, 1, 1e9):
+        fit = ll.fit(model, x * unit)
+        assert fit.estimate == pytest.approx({"c": shape, "scale": scale * unit}, rel=1e-3)
