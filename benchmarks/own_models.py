@@ -14,6 +14,7 @@ import likelihood_lab as ll
 from benchmarks.timing import best_time, heading, met, ms, row, verdict
 
 N = 200
+REPS, LOOPED = 1000, 50  # SciPy's loop is timed on some of a study's samples, and scaled up.
 REAL, POSITIVE = (-inf, inf), (0, inf)
 BUDGET = 0.05  # Seconds spent on each timing, since there are hundreds.
 # Each value of these densities is an integral or a long series, so one SciPy fit takes minutes.
@@ -157,7 +158,33 @@ def typed():
                 row(name, label, f"{n:,}", ms(ours), *verdict(theirs / ours, 2), f"{table:.1f}")
 
 
-PARTS = {part.__name__: part for part in (wrapped, typed)}
+def studied():
+    """Each model, its true values, and SciPy's fit of one sample."""
+    formula, wrap, place = ll.Model.from_formula, ll.Model.from_scipy, {"m": REAL, "s": POSITIVE}
+    gumbel = formula("-log(s) - (x-m)/s - exp(-(x-m)/s)", REAL, place)
+    yield "typed Gumbel", gumbel, [1, 2], stats.gumbel_r.fit
+    shifted = formula("-log(s) - (x-m)/s", "[m, inf)", place)
+    yield "typed shifted exponential", shifted, [1, 2], stats.expon.fit
+    yield "typed Laplace", formula("-log(2*s) - abs(x-m)/s", REAL, place), [1, 2], stats.laplace.fit
+    yield "`weibull_min`", wrap(stats.weibull_min), [2, 2], partial(stats.weibull_min.fit, floc=0)
+    yield "`genextreme`", wrap(stats.genextreme), [-0.1, 1, 2], stats.genextreme.fit
+    yield "`t`", wrap(stats.t), [4, 1, 2], stats.t.fit
+    yield "`skewnorm`", wrap(stats.skewnorm), [3, 1, 2], stats.skewnorm.fit
+
+
+def studies():
+    title = f"A study of {REPS:,} samples of 30, beside a loop of SciPy's fit"
+    heading(title, "Model", "ms", "Ratio", "With no maximum")
+    for name, model, values, fitter in studied():
+        truth = dict(zip(model.parameters, values, strict=True))
+        ours, study = best_time(partial(ll.study, model, truth, 30, REPS, seed=1), BUDGET)
+        samples = np.ascontiguousarray(study.samples[:LOOPED])
+        theirs, _ = best_time(partial(lambda f, xs: [*map(f, xs)], fitter, samples), BUDGET)
+        ratio = theirs * REPS / LOOPED / ours
+        row(name, ms(ours), f"{ratio:.3g}×", f"{study.failures / REPS:.0%}")
+
+
+PARTS = {part.__name__: part for part in (wrapped, typed, studies)}
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")  # SciPy's optimiser warns as it wanders.
