@@ -82,8 +82,11 @@ class Maxima(Derives):
         objective, theta = self.objective, self.theta
         if objective.count > FEW and len(rows := np.flatnonzero(self.found)) > FEW:
             some = rows[np.r_[theta[:, rows].argmin(axis=1), theta[:, rows].argmax(axis=1)]]
-            if not objective.inspect(theta[:, some], some).any():
+            if not (seen := objective.inspect(theta[:, some], some)).any():
                 return np.zeros(theta.shape, bool)
+            marks = objective.at_the_data(theta, objective.rows)
+            if (seen == marks[:, some]).all() and marks[:, rows].any(axis=0).all():
+                return marks
         return objective.inspect(theta, objective.rows)
 
 

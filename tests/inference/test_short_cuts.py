@@ -227,3 +227,12 @@ def test_a_peak_beside_a_spike_is_found_in_any_units():
     for unit in (1e-9, 1, 1e9):
         fit = ll.fit(model, x * unit)
         assert fit.estimate == pytest.approx({"c": shape, "scale": scale * unit}, rel=1e-3)
+
+
+def test_a_study_marks_a_moving_end_as_single_fits_do():
+    model = ll.Model.from_formula("-log(s) - (x-a)/s", "[a, inf)", {"a": REAL, "s": POSITIVE})
+    study = ll.study(model, {"a": 1, "s": 2}, 12, reps=300, seed=2)
+    errors, x = study.se(), study.samples
+    assert np.isnan(errors["a"]).all()
+    assert errors["s"] == pytest.approx((x.mean(axis=1) - x.min(axis=1)) / 12**0.5, rel=1e-6)
+    assert errors["s"][0] == pytest.approx(ll.fit(model, x[0]).se()["s"], rel=1e-6)

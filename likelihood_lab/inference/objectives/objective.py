@@ -135,6 +135,10 @@ class Objective(Surface, Derives):
         """Check the density at theta, and mark the parameters that are not regular there."""
         return np.zeros(theta.shape, bool)
 
+    def at_the_data(self, theta: Array, rows: Array) -> Array:
+        """Mark the parameters that put an end of the support on an observation."""
+        return np.zeros(theta.shape, bool)
+
     def only_moves_an_end(self, theta: Array, row: Array) -> bool:
         """Whether the one parameter just cuts the same density off at different places."""
         return False

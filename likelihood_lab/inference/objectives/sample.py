@@ -288,12 +288,15 @@ class Sample(Objective):
 
     # What needs the model
 
+    def at_the_data(self, theta: Array, rows: Array) -> Array:
+        if self.model.regular or self.model.discrete:
+            return np.zeros(theta.shape, bool)
+        return self.limits.at(rows).touched(theta) & ~self.model.limits.touched(theta)
+
     def inspect(self, theta: Array, rows: Array) -> Array:
-        marks = np.zeros(theta.shape, bool)
         if self.family.vouched_for and not self.family.sets_ends & {*self.model.map.moving}:
-            return marks
-        if not (self.model.regular or self.model.discrete):  # On the data's edge, it is plain.
-            marks = self.limits.at(rows).touched(theta) & ~self.model.limits.touched(theta)
+            return np.zeros(theta.shape, bool)
+        marks = self.at_the_data(theta, rows)
         todo = np.isfinite(theta).all(axis=0) & ~(marks.any(axis=0) & self.family.vouched_for)
         if todo.any():
             marks[:, todo] |= inspect(
