@@ -148,7 +148,8 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     "besseli": lambda *u: scipy.special.iv(*u),
     "Abs": np.abs,
     "absolute": lambda u: np.abs(u) + 1e-100,  # So that |u|ᵇ can be differentiated in b at u = 0.
-    "ramp": lambda u: np.maximum(u, 0.0),
+    "larger": np.maximum,
+    "smaller": np.minimum,
     "sign": np.sign,
     "step": lambda u: np.heaviside(u, 0.0),
     "where": np.where,

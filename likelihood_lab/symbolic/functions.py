@@ -14,11 +14,21 @@ class absolute(sympy.Function):
         return sign(self.args[0])
 
 
-class ramp(absolute):
-    """max(u, 0). It has the kink of |u|, so a search for `absolute` finds it too."""
+class larger(absolute):
+    """max(a, b). It has the kink of |a − b|, so a search for `absolute` finds it too.
+
+    Writing it with |a − b| would lose the digits of one beside a far greater other.
+    """
 
     def fdiff(self, argindex: int = 1) -> sympy.Expr:
-        return (1 + sign(self.args[0])) / 2
+        return (1 + sign(self.args[argindex - 1] - self.args[2 - argindex])) / 2
+
+
+class smaller(larger):
+    """min(a, b)."""
+
+    def fdiff(self, argindex: int = 1) -> sympy.Expr:
+        return super().fdiff(3 - argindex)
 
 
 class sign(sympy.Function):

@@ -10,7 +10,7 @@ import sympy
 from ..errors import ModelError
 from ..numerics.operations import OPERATIONS
 from ..numerics.program import Line, Program
-from .functions import absolute, ramp, step, where
+from .functions import absolute, larger, step, where
 from .stable import log_bessel
 
 
@@ -54,7 +54,7 @@ def derivative(expression: sympy.Expr, symbol: sympy.Symbol) -> sympy.Expr:
     if isinstance(expression, where):
         return where(parts[0], slopes[1], slopes[2])
     total = sympy.Add(*(_partial(expression, i) * s for i, s in enumerate(slopes) if s != 0))
-    if isinstance(expression, sympy.log) and parts[0].has(where, ramp, step) and total != 0:
+    if isinstance(expression, sympy.log) and parts[0].has(where, larger, step) and total != 0:
         # One part of a mixture may be 0 in places. It has no weight there, and 0 · 0/0 is NaN.
         return where(step(parts[0]), total, 0)
     return total

@@ -28,7 +28,8 @@ class _Printer(LatexPrinter):
         forms = {
             "loggamma": r"\log\Gamma\left({0}\right)",
             "absolute": r"\left|{0}\right|",
-            "ramp": r"\max\left({0}, 0\right)",
+            "larger": r"\max\left({0}, {1}\right)",
+            "smaller": r"\min\left({0}, {1}\right)",
             "step": r"\mathbf{{1}}\left[{0} > 0\right]",
             "log_phi": r"\log\Phi\left({0}\right)",
             "where": r"\begin{{cases}} {1} & \text{{if }} {0} = 1 \\ "

@@ -2,14 +2,14 @@
 
 import operator
 from collections.abc import Callable
+from functools import reduce
 from typing import Any
 
 import sympy
 from sympy import exp, log, loggamma
 
-from .functions import absolute, ramp, step, where
+from .functions import absolute, larger, smaller, step, where
 from .stable import expit, log1p, log_phi
-from .taming import size
 
 
 def _log_beta(a: Any, b: Any) -> Any:
@@ -22,17 +22,6 @@ def _log_choose(n: Any, k: Any) -> Any:
 
 def _equal(a: Any, b: Any) -> Any:
     return 1 - step(a - b) - step(b - a)
-
-
-def _extreme(direction: int, a: Any, *others: Any) -> Any:
-    """The largest value for direction 1, and the smallest for -1."""
-    for b in others:
-        if a.has(absolute) or b.has(absolute):  # Write the longer one once, or nesting doubles it.
-            short, long = sorted([a, b], key=size)
-            a = short + direction * ramp(direction * (long - short))
-        else:
-            a = (a + b + direction * absolute(a - b)) / 2
-    return a
 
 
 def _piecewise(*pieces: Any) -> Any:
@@ -51,8 +40,8 @@ _SPELLINGS: dict[str, Callable[..., Any]] = {
     "expm1": lambda u: exp(u) - 1,
     "sqrt": lambda u: sympy.sqrt(u),
     "abs": lambda u: absolute(u),
-    "max": lambda a, b, *others: _extreme(1, a, b, *others),
-    "min": lambda a, b, *others: _extreme(-1, a, b, *others),
+    "max": lambda a, b, *others: reduce(larger, others, larger(a, b)),
+    "min": lambda a, b, *others: reduce(smaller, others, smaller(a, b)),
     "gamma γ": lambda u: exp(loggamma(u)),
     "loggamma lgamma gammaln": loggamma,
     "factorial": lambda u: exp(loggamma(u + 1)),

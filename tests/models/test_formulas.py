@@ -213,3 +213,12 @@ def test_a_part_of_a_mixture_may_be_zero_in_places(density, discrete, x):
             assert likelihood.information(at)[j] == pytest.approx(-bend, rel=1e-6)
     fit = ll.fit(model, model.sample(3000, at, seed=1))
     assert all(abs(fit.estimate[name] - at[name]) < 4 * fit.se()[name] for name in at)
+
+
+def test_min_and_max_keep_the_digits_of_the_lesser_size():
+    model = ll.Model.from_formula("log(2*min(x/c, (1-x)/(1-c)))", (0, 1), {"c": (0, 1)})
+    assert model.log_density(0.3, c=1e-18) == pytest.approx(np.log(1.4), rel=1e-12)
+    for seed in range(5):
+        x = np.random.default_rng(seed).triangular(0, 0.4, 1, 50)
+        heights = [np.log(2 * np.minimum(x / c, (1 - x) / (1 - c))).sum() for c in x]
+        assert ll.fit(model, x).estimate["c"] == pytest.approx(x[np.argmax(heights)], rel=1e-9)
