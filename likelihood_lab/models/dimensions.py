@@ -1,7 +1,8 @@
 """How a model's parameters change with the data's units and origin, found by trying it.
 
 If rescaling x by c is the same as rescaling each parameter θ by cᵖ, or adding q·log c to it, then
-x·∂l/∂x + 1 + Σ (p·θ + q)·∂l/∂θ is 0 everywhere. That is linear in p and q. A shift is alike.
+x·∂l/∂x + 1 + Σ (p·θ + q)·∂l/∂θ is 0 everywhere. That is linear in p and q. A shift is alike,
+and so is a covariate, but for the 1.
 """
 
 from typing import NamedTuple
@@ -11,6 +12,7 @@ import numpy as np
 from ..numerics.arrays import Array, quietly
 from .composition import Composition
 from .probes import probe_data, probe_values
+from .ranges import POSITIVE
 
 STEP = 1e-5  # Central differences are then right to about 1e-9...
 HOLDS = 1e-5  # ...so an identity that is off by more than this does not hold.
@@ -27,34 +29,45 @@ class Dimensions(NamedTuple):
 
 
 @quietly()
-def dimensions_of(model: Composition) -> Dimensions:
+def dimensions_of(model: Composition) -> dict[str, Dimensions]:
+    """For the units of x, and for those of each covariate in a regression's formulas."""
     mapping, family = model.map, model.family
-    if family.discrete or family.columns != ("x",) or mapping.rows:
-        return Dimensions()
-    values = probe_values(dict(mapping.ranges), PROBES, reach=0.8)
+    columns = [name for name in mapping.columns if name.startswith("column ")]
+    data = columns if family.discrete else ["x", *columns]
+    if not data or family.columns != ("x",) or mapping.design or (mapping.rows and not columns):
+        return {}
+    ranges = dict(mapping.ranges) | dict.fromkeys(columns, POSITIVE)
     values = {
-        n: v / 4 if n in mapping.variables and np.isinf(mapping.variables[n].low) else v
-        for n, v in values.items()
+        name: value / 4 if name in mapping.variables and np.isinf(ranges[name].low) else value
+        for name, value in probe_values(ranges, PROBES, reach=0.8).items()
     }
-    point = np.array(
-        [probe_data(model.support, False, values, 1), *(values[n] for n in mapping.variables)]
-    )
+    values |= {n: np.resize(c, PROBES) for n, c in mapping.columns.items() if n not in columns}
+    values["x"] = probe_data(model.support, family.discrete, values, 1)
+    names = [*mapping.variables, *data]
+    point, k = np.array([values[name] for name in names]), len(mapping.variables)
     moves = STEP * np.eye(len(point))[:, None, :, None] * np.array([1, -1])[:, None, None]
-    x, *theta = point[:, None, None] + moves
-    up, down = model.inner.log(x, theta)
+    moved = values | dict(zip(names, point[:, None, None] + moves, strict=True))
+    up, down = model.inner.log(moved["x"], [moved[name] for name in names[:k]], moved)
     usable = np.isfinite(up + down).all(axis=0)
     point, slopes = point[:, usable], (up - down)[:, usable] / (2 * STEP)
-    if usable.sum() < 4 * len(point):
-        return Dimensions()
+    if usable.sum() < 4 * len(point) or not slopes[:k].any(axis=1).all():
+        return {}
     low, high = model.variables.limits.ends[..., 0]
     free = np.isinf(low) & np.isinf(high)
     scalable = np.isin(low, (0, -np.inf)) & np.isin(high, (0, np.inf))
-    in_scale = np.vstack([point[1:] * slopes[1:] * scalable[:, None], slopes[1:] * free[:, None]])
-    scaling = _solution(in_scale, -point[0] * slopes[0] - 1)
-    shifts = _solution(slopes[1:] * free[:, None], -slopes[0])
-    if scaling is None:
-        return Dimensions(shifts=shifts)
-    return Dimensions(scaling[: len(free)], scaling[len(free) :], shifts)
+    in_shift = slopes[:k] * free[:, None]
+    in_scale = np.vstack([point[:k] * slopes[:k] * scalable[:, None], in_shift])
+    found = {}
+    for name, value, slope in zip(data, point[k:], slopes[k:], strict=True):
+        scaling = _solution(in_scale, -value * slope - (name == "x"))
+        # A place among a covariate's values may have been declared positive.
+        shifts = _solution(in_shift if name == "x" else slopes[:k], -slope)
+        found[name] = (
+            Dimensions(shifts=shifts)
+            if scaling is None
+            else Dimensions(scaling[:k], scaling[k:], shifts)
+        )
+    return found
 
 
 def _solution(columns: Array, wanted: Array) -> Array | None:

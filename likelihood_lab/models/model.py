@@ -138,8 +138,13 @@ class Model(Family):
         return tuple(name for name, mark in zip(self.parameters, marks, strict=True) if mark)
 
     @cached_property
-    def dimensions(self) -> Dimensions:
+    def all_dimensions(self) -> dict[str, Dimensions]:
         return dimensions_of(self.composition)
+
+    @property
+    def dimensions(self) -> Dimensions:
+        """Those for x, where every observation has the same distribution."""
+        return Dimensions() if self.rows else self.all_dimensions.get("x", Dimensions())
 
     # The distribution at given values
 

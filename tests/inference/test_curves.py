@@ -76,3 +76,45 @@ def test_a_log_link_does_not_stop_at_the_first_peak():
     assert tops[1] > tops[0] + 0.5
     fit = ll.fit(ll.Regression(ll.Normal(), {"t": t}, link="log"), y)
     assert fit.loglik == pytest.approx(tops[1], abs=1e-6)
+
+
+CURVES = {
+    "a + b*exp(-t/c)": ({"a": REAL, "b": REAL, "c": POSITIVE}, [2, 5, 3]),
+    "a*exp(-(t-b)^2/(2*c^2)) + d": (
+        {"a": REAL, "b": REAL, "c": POSITIVE, "d": REAL},
+        [5, 7, 0.6, 1],
+    ),
+    "a + b*max(0, t-c)": ({"a": REAL, "b": REAL, "c": REAL}, [2, 1, 4]),
+    "a*sin(b*t + c) + d": ({"a": POSITIVE, "b": POSITIVE, "c": REAL, "d": REAL}, [2, 2.9, 1, -6]),
+    "a*cos(2*pi*(t-b)/c)": ({"a": POSITIVE, "b": REAL, "c": POSITIVE}, [2, 0.4, 1.7]),
+}
+
+
+@pytest.mark.parametrize("formula", CURVES)
+def test_a_curve_is_found_whatever_the_units_of_both_columns(formula):
+    ranges, truth = CURVES[formula]
+    functions = {"exp": exp, "sin": np.sin, "cos": np.cos, "pi": np.pi, "max": np.maximum}
+    for seed, (across, up) in enumerate([(1, 1), (1e4, 1e-6), (1e3, 0.1), (1e-3, 1e5)]):
+        rng = np.random.default_rng(seed)
+        t = np.sort(rng.uniform(0, 10, 40))
+
+        def mean(values, t=t):
+            scope = functions | dict(zip(ranges, values, strict=True), t=t)
+            return eval(formula.replace("^", "**"), scope)
+
+        y = mean(truth) + rng.normal(0, 0.3, 40)
+        best = optimize.least_squares(lambda values, y=y: mean(values) - y, truth)
+        fit = ll.fit(curve(t * across, formula, **ranges), y * up)
+        assert fit.loglik == pytest.approx(at_best_variance(best.fun * up), abs=1e-4)
+
+
+@pytest.mark.parametrize("origin", [0, 2000])
+def test_a_median_regression_matches_linear_programming(origin):
+    rng = np.random.default_rng(2)
+    x = rng.normal(size=(30, 4))
+    y, design = x.sum(axis=1) + rng.laplace(size=30), np.c_[np.ones(30), x + origin]
+    dual = optimize.linprog(-y, A_eq=design.T, b_eq=np.zeros(5), bounds=(-1, 1))
+    laplace = ll.Model.from_formula("-log(2*s) - abs(x-m)/s", REAL, {"m": REAL, "s": POSITIVE})
+    table, line = dict(zip("tuvw", design.T[1:], strict=True)), "a + b*t + c*u + d*v + f*w"
+    fit = ll.fit(ll.Regression(laplace, table, {"m": line}, dict.fromkeys("abcdf", REAL)), y)
+    assert [*fit.estimate.values()][:5] == pytest.approx(-dual.eqlin.marginals, rel=1e-6)

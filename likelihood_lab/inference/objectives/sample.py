@@ -15,6 +15,7 @@ from ...numerics.arrays import Array, any_of, stacked
 from ...numerics.maximiser.surface import Limits, Status, Summit
 from ..observations import like
 from . import linear, starts
+from .coefficients import unit_of
 from .objective import Fixed, Objective
 from .plain_reasons import plain_reason
 from .squares import free_variance
@@ -150,6 +151,16 @@ class Sample(Objective):
             return np.ones(len(rows))
         spread = (self.batch.largest - self.batch.smallest)[rows]
         return np.where(spread > 0, spread, 1)
+
+    def length(self, j: int, rows: Array) -> Array:
+        found = self.model.all_dimensions if self.model.rows else {}
+        if not found:
+            return self.lengths(rows)
+        return np.broadcast_to(unit_of(found, j, self.batch, self.lengths(rows)), len(rows))
+
+    def scatter(self, theta: Array, rows: Array) -> Array:
+        scores, weights = self.scores(theta, rows, None)
+        return np.einsum("ibn,jbn->ijb", scores * weights, scores)
 
     def take(self, rows: Array) -> "Sample":
         taken = Sample(self.model, self.batch.take(rows))

@@ -48,6 +48,12 @@ class Squares(Objective):
     def lengths(self, rows: Array) -> Array:
         return self.base.lengths(rows)
 
+    def length(self, j: int, rows: Array) -> Array:
+        return self.base.length(j, rows)
+
+    def scatter(self, theta: Array, rows: Array) -> Array | None:
+        return self.base.scatter(theta, rows)
+
     def take(self, rows: Array) -> "Squares":
         return Squares(self.base.take(rows), self.place)
 

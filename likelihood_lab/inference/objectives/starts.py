@@ -12,6 +12,7 @@ from ...models.parameters import Values
 from ...numerics.arrays import Array, all_of, any_of, inverse, unpack, without
 from ...numerics.maximiser.surface import Limits
 from ...numerics.stretch import from_line, to_line
+from .coefficients import for_coefficient
 from .objective import Fixed, Objective
 
 NEAR_GUESS = 3  # At the truth, the score statistic's mean is k. So many times that is too far off.
@@ -185,7 +186,7 @@ def candidates(model: Model, batch: Batch, limits: Limits) -> list[Array]:
         origin, factor = _placed(dimensions, j, centre, unit)
         own = origin + factor * positions, factor * sizes
         if model.map.formulas and name not in model.family.ranges and batch.covariates:
-            own = _for_coefficients(batch, points, spread)
+            own = for_coefficient(model, j, batch, points, spread)
         result.append(within(limits, j, *own, model.ranges[name].whole))
     return result
 
@@ -196,33 +197,3 @@ def _placed(dimensions: Dimensions, j: int, centre: Array, unit: Array) -> tuple
     if dimensions.powers is None:
         return origin, unit
     return origin + dimensions.logs[j] * np.log(unit), unit ** dimensions.powers[j]
-
-
-def _for_coefficients(batch: Batch, points: Array, spread: Array) -> tuple[Array, Array]:
-    """A coefficient is likely to have the units of the response, of a covariate, or their ratio."""
-    y, ones = np.abs(points[[0, 4, 3]]) + spread / 100, np.ones(batch.count)
-    sizes: Any = [ones, y[0], y[1], spread, 0.1 * ones]
-    places = [points[3], np.log(y[0]), 2 * np.log(spread)]
-    for column in batch.covariates.values():
-        finite = column[np.isfinite(column)]
-        if column.ndim == 1 and len(finite) and np.ptp(finite):
-            middle, width = np.abs(np.median(finite)) or np.std(finite), np.std(finite)
-            sizes += [
-                middle * ones,
-                ones / width,
-                spread / width,
-                ones / middle,
-                width * ones,
-                width / 5 * ones,
-            ]
-            sizes += [
-                y[1] / middle,
-                0.2 / width * ones,
-                5 / width * ones,
-                ones / width**2,
-                y[1] * middle,
-            ]
-            places += [value * ones for value in np.quantile(finite, [0.1, 0.3, 0.7, 0.9])]
-    sizes = np.array([*sizes, 3 * ones, 10 * ones, 0.01 * ones, 2 * y[1], spread**2])
-    signed = np.stack([sizes, -sizes], axis=1).reshape(-1, batch.count)
-    return np.vstack([signed[:12], places, signed[12:]]), sizes

@@ -5,7 +5,7 @@ They lie on a closed end of a range, on a kink, on a top with no curvature, or a
 
 import numpy as np
 
-from ..arrays import Array, diagonal, unpack
+from ..arrays import Array, diagonal, inverse, unpack, without
 from .direct import simplex, top_of_slice
 from .newton import USUAL, Effort, newton
 from .surface import Status, Summit, Surface
@@ -129,15 +129,14 @@ def _with_kinks(
     several = (~pinned[list(surface.kinked)]).sum(axis=0) > 1
     live = np.union1d(zigzagging, np.flatnonzero(several & summit.peaked))
     rng, k, polished = np.random.default_rng(0), len(start), live
-    basis = surface.basis(pinned.any(axis=1))
     idle = np.zeros(len(rows))
     for _ in range(RESTARTS):
         if not len(live):
             break
         theta, turned = summit.theta[:, live], np.linalg.qr(rng.normal(size=(k, k)))[0]
-        axes = np.eye(k) if basis is None else basis
+        axes = _unrelated_axes(surface, theta, rows[live], pinned[:, live])
         lengths = _distances_to_fall(surface, theta, rows[live], axes) * ~pinned[:, live]
-        edges = np.einsum("ij,jb,jm->imb", axes, lengths, turned)
+        edges = np.einsum("ijb,jb,jm->imb", axes, lengths, turned)
         top, value = simplex(surface, theta, rows[live], edges)
         idle[live] = np.where(value > summit.value[live] + 100 * NO_GAIN, 0, idle[live] + 1)
         summit.theta[:, live], summit.value[live] = top, value
@@ -172,10 +171,20 @@ def _take_turns(
     return live
 
 
+def _unrelated_axes(surface: Surface, theta: Array, rows: Array, pinned: Array) -> Array:
+    """(k, k, B) directions that do not trade off, since a simplex stalls in a narrow valley."""
+    axes = np.eye(len(theta))[..., None].repeat(len(rows), axis=2)
+    if (matrices := surface.scatter(theta, rows)) is not None:
+        covariance = inverse(without(matrices, pinned))
+        known = np.isfinite(covariance).all(axis=(0, 1))
+        axes[..., known] = np.linalg.cholesky(covariance[..., known].T).transpose(1, 2, 0)
+    return axes
+
+
 def _distances_to_fall(surface: Surface, theta: Array, rows: Array, axes: Array) -> Array:
     """How far to go along each of the axes for the height to fall by about 1."""
     distances = 4.0 ** np.arange(-25, 25)
-    moves = axes[:, :, None, None] * distances[:, None]
+    moves = axes[:, :, None] * distances[:, None]
     fallen = ~(
         surface.heights(theta[:, None, None] + moves, rows) > surface.values(theta, rows) - 1
     )

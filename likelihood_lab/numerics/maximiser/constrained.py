@@ -39,6 +39,9 @@ class Pulled(Surface):
     def basis(self, pinned: Any = None) -> Array | None:
         return self.base.basis(pinned)
 
+    def length(self, j: int, rows: Array) -> Array:
+        return self.base.length(j, self.rows[rows])
+
     def lengths(self, rows: Array) -> Array:
         return self.base.lengths(self.rows[rows])
 

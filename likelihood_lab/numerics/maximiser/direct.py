@@ -26,7 +26,7 @@ def top_of_slice(
     limits = surface.limits.at(rows)
     centre = heights(theta[j])
     noise = ROUNDING * (np.abs(centre) + surface.size[rows])
-    reach = np.array([[-0.1], [0.1]]) * surface.lengths(rows)
+    reach = np.array([[-0.1], [0.1]]) * surface.length(j, rows)
     for _ in range(MAX_ROUNDS // 2):
         ends = np.clip(theta[j] + reach, *limits.ends[:, j])
         there = heights(ends)  # If a real drop is wanted, overflow to −∞ is not one.

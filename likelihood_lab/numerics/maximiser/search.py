@@ -94,7 +94,7 @@ class Search:
     def _past_next_kinks(self, top: Array, rows: Array) -> Summit:
         """Each kink may hold a peak of its own, which shows only once the rest have adapted."""
         j = self.surface.kinked[0]
-        error = self.surface.lengths(rows) / np.sqrt(self.surface.size[rows])
+        error = self.surface.length(j, rows) / np.sqrt(self.surface.size[rows])
         offsets = NEARBY[:, None] * error * (j in self.free)
         held = Search(self.surface, self.pinned | np.isin(np.arange(len(top)), self.surface.kinked))
         return self.climb(held.climb(varied(top, j, top[j] + offsets), rows).theta[:, :2], rows)

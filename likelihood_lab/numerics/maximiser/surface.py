@@ -93,9 +93,17 @@ class Surface:
         """
         return None
 
+    def scatter(self, theta: Array, rows: Array) -> Array | None:
+        """(k, k, B) matrices like each function's curvature, even at a kink; None if unknown."""
+        return None
+
     def lengths(self, rows: Array) -> Array:
         """A distance over which each function changes much, for a variable that is a position."""
         return np.ones(len(rows))
+
+    def length(self, j: int, rows: Array) -> Array:
+        """The same for variable j, which may have units of its own."""
+        return self.lengths(rows)
 
     def heights(self, points: Array, rows: Array) -> Array:
         """`values` at (k, ..., B) points, whose last axis goes with `rows`."""
