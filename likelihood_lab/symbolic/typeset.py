@@ -10,8 +10,8 @@ from .stable import in_textbook_form
 
 
 class _Printer(LatexPrinter):
-    def __init__(self, symbol: Callable[[str], str]) -> None:
-        super().__init__({"mat_delim": "("})
+    def __init__(self, symbol: Callable[[str], str], spaced: bool) -> None:
+        super().__init__({"mat_delim": "(", "mul_symbol": r" \, " if spaced else None})
         self._symbol = symbol
 
     def _print_Symbol(self, expr: sympy.Symbol, style: str = "plain") -> str:
@@ -50,7 +50,9 @@ def latex(expression: Any, symbol: Callable[[str], str]) -> str:
     """A formula in LaTeX, with `symbol` giving each name's form. A 1 × 1 matrix is its entry."""
     if isinstance(expression, sympy.MatrixBase) and len(expression) == 1:
         expression = expression[0]
-    return str(_Printer(symbol).doprint(in_textbook_form(expression)))
+    # Names that are words would run together in a product.
+    spaced = any(r"\mathrm" in symbol(each.name) for each in expression.free_symbols)
+    return str(_Printer(symbol, spaced).doprint(in_textbook_form(expression)))
 
 
 def aligned(rows: list[tuple[str, str]]) -> str:
