@@ -60,8 +60,9 @@ def refusal(maxima: Maxima) -> LikelihoodError:
     ):
         return NoMaximumError(f"There is no single maximum. {flat}")
     where = describe(objective.space.named(theta[:, 0]))
-    if objective.space.regular and spike_at_an_end(objective, theta):
-        return _meeting_an_end(where)
+    top = ends.theta[:, unfinished.argmax()]
+    if objective.space.regular and spike_at_an_end(objective, top):
+        return _meeting_an_end(describe(objective.space.named(top[:, 0])))
     constrained = objective.space.regular and _on_an_edge(objective, theta)
     if not constrained and (fates := _fates(objective, theta, status == Status.BLOCKED)):
         verb = "keeps rising, or stays level," if status == Status.PLATEAU else "keeps rising"

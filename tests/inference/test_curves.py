@@ -118,3 +118,12 @@ def test_a_median_regression_matches_linear_programming(origin):
     table, line = dict(zip("tuvw", design.T[1:], strict=True)), "a + b*t + c*u + d*v + f*w"
     fit = ll.fit(ll.Regression(laplace, table, {"m": line}, dict.fromkeys("abcdf", REAL)), y)
     assert [*fit.estimate.values()][:5] == pytest.approx(-dual.eqlin.marginals, rel=1e-6)
+
+
+def test_rounding_error_does_not_split_a_peak_in_two():
+    rng = np.random.default_rng(1)
+    t = np.sort(rng.uniform(0.1, 10, 30))
+    y = np.minimum(t, 5) + rng.normal(0, 1e-7, 30)
+    fit = ll.fit(curve(t, "min(a*t, b)", a=POSITIVE, b=POSITIVE), y)
+    assert all(height < fit.loglik - 1 for _, height in fit.other_maxima)
+    assert (fit.estimate["a"], fit.estimate["b"]) == pytest.approx((1, 5), rel=1e-6)

@@ -222,8 +222,11 @@ def distinct_peaks(surface: Surface, ends: Summit, rows: Array) -> Array:
         tied = (waiting & (ends.value[first, each] - ends.value < SAME_HEIGHT)).nonzero()
         if len(tied[0]):
             one, other = ends.theta[:, *tied], ends.theta[:, first[tied[1]], tied[1]]
-            between = surface.values(one + 0.4 * (other - one), rows[tied[1]])
-            waiting[tied] = between < surface.values(one, rows[tied[1]]) - SAME_HEIGHT / 1000
+            own = rows[tied[1]]
+            dip = surface.values(one, own) - surface.values(one + 0.4 * (other - one), own)
+            waiting[tied] = dip > SAME_HEIGHT / 1000
+            if waiting[tied].any():
+                waiting[tied] &= dip > 30 * rounding(surface, one, own)
     return distinct
 
 
