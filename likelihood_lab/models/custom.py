@@ -179,6 +179,10 @@ class FormulaModel(OwnModel, made_from="formula"):
     def written(self) -> symbolic.Expr:
         return with_open_logs(self._as_read, self.map.ranges, self.support, self.discrete)
 
+    @cached_property
+    def thresholds(self) -> list[float]:  # type: ignore[override]
+        return symbolic.thresholds_in(self.written)
+
     @property
     def _may_jump(self) -> bool:
         return bool(self.written.has(symbolic.step) or self._table.frame.moving.any())

@@ -151,9 +151,8 @@ class Distribution:
                 places[part],
             )
             for guess in (True, False):  # If the total is not 1, the mass was not where expected.
-                hints = some._hints[
-                    :, : 0 if guess and self.near is not None and not self.family.kinked else None
-                ]
+                smooth = not (self.family.kinked or self.family.thresholds)
+                hints = some._hints[:, : 0 if guess and self.near is not None and smooth else None]
                 below, above, good = log_tails(
                     some.flat_log, some._whole_frame(guess), x[chosen], hints, wanted
                 )
@@ -173,7 +172,7 @@ class Distribution:
     @cached_property
     def _hints(self) -> Array:
         """A peak or a kink is often at the value of a parameter."""
-        hints = stacked(self.own.values(), self.shape).T
+        hints = stacked([*self.own.values(), *self.family.thresholds], self.shape).T
         return (
             hints
             if self.near is None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -42,6 +43,7 @@ class Family(ParameterSpace):
     profiles_exactly = False  # Whether `closed_form` works with any parameters fixed.
     draws_smoothly = True  # Whether `draw` turns a small change of parameter into a small change.
     vouched_for = True  # Whether the density is known to be one, with no hidden edge or kink.
+    thresholds: Sequence[float] = ()  # Values of x at which the density may jump.
     no_maximum = ""  # Why `closed_form` or `starts` gives NaN for some samples.
     spurious = ""  # Why `admissible` passes over some maxima.
 

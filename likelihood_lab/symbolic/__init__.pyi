@@ -13,6 +13,7 @@ from .program import evaluate as evaluate
 from .program import kinks_of as kinks_of
 from .program import names_in as names_in
 from .program import orders_in as orders_in
+from .program import thresholds_in as thresholds_in
 from .rewrite import evident_sign as evident_sign
 from .rewrite import for_binary as for_binary
 from .rewrite import for_counts as for_counts

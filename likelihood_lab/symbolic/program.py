@@ -34,6 +34,15 @@ def kinks_of(expression: sympy.Expr, data: tuple[str, ...]) -> frozenset[str]:
     return frozenset().union(*(names for names in corners if names & set(data)))
 
 
+def thresholds_in(expression: sympy.Expr) -> list[float]:
+    """The numbers with which x is compared."""
+    x = sympy.Symbol("x")
+    lines = [u.args[0] for u in expression.atoms(step) if symbols_in(u) == {x}]
+    return sorted(
+        {float(-u.subs(x, 0) / u.diff(x)) for u in lines if u.as_poly(x) and u.diff(x).is_Number}
+    )
+
+
 @lru_cache(maxsize=200)
 def orders_in(expression: sympy.Expr) -> frozenset[str]:
     """The names in the order of a Bessel function, in which no formula gives the derivative."""

@@ -196,6 +196,9 @@ POISSON, BELL = "exp(x*log(r) - r - lgamma(x+1))", "exp(-x^2/2)/sqrt(2*pi)"
         (f"(0 if x > 0 else w) + (1-w)*{POISSON}", True, [0, 1, 4]),
         (f"w*where(x > 0, r*exp(-r*x), 0) + (1-w)*{BELL}", False, [-1.2, 0.3, 4]),
         (f"w*I(x > 0)*r^2*x*exp(-r*x) + (1-w)*{BELL}", False, [-1.2, 0.3, 4]),
+        (f"w*I(x > 0)*r*x^(r-1)*exp(-x^r) + (1-w)*{BELL}", False, [-1.2, 0.3, 4]),
+        (f"w*I(x == 365) + (1-w)*{POISSON}", True, [0, 365, 5]),
+        ("w*I(x > 100)*I(x < 101) + (1-w)*exp(-(x-r)^2/2)/sqrt(2*pi)", False, [-1.2, 100.3, 4]),
         (f"w*max(0, 1 - abs(x)/r)/r + (1-w)*{BELL}", False, [-3.1, 0.3, 4]),
     ],
 )
@@ -222,3 +225,9 @@ def test_min_and_max_keep_the_digits_of_the_lesser_size():
         x = np.random.default_rng(seed).triangular(0, 0.4, 1, 50)
         heights = [np.log(2 * np.minimum(x / c, (1 - x) / (1 - c))).sum() for c in x]
         assert ll.fit(model, x).estimate["c"] == pytest.approx(x[np.argmax(heights)], rel=1e-9)
+
+
+def test_names_that_are_words_do_not_run_together():
+    ranges = dict.fromkeys(["rate", "top"], (0, np.inf))
+    model = ll.Model.from_formula("log(rate*top) - rate*top*x", (0, np.inf), ranges)
+    assert r"{\mathrm{rate}} \, {\mathrm{top}}" in model._repr_latex_()
