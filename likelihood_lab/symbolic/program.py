@@ -124,6 +124,8 @@ class _Writer:
             return reduce(lambda a, b: self._step(combine, a, b), map(self.slot, parts))
         if node.is_Pow:
             return self._power(self.slot(node.base), node.exp)
+        if isinstance(node, sympy.exp) and (root := sympy.exp(node.exp / 2)) in self._slots:
+            return self._power(self._slots[root], sympy.Integer(2))
         if node.func.__name__ not in OPERATIONS:
             raise ModelError(f"The function {node.func} cannot be evaluated.")
         return self._step(node.func.__name__, *map(self.slot, node.args))

@@ -12,6 +12,17 @@ from .program import derivative, symbols_in
 MAX_DEGREE = 4  # Higher powers of the data lose more digits than they save time.
 
 
+def _bare(factor: sympy.Expr) -> list[sympy.Expr]:
+    """Take the number out of a sum. SymPy turns −2(x − μ) into 2μ − 2x, a new array to compute."""
+    base, power = factor.as_base_exp()
+    if not (base.is_Add and power.is_Integer):
+        return [factor]
+    number, rest = base.primitive()
+    if rest.could_extract_minus_sign():
+        number, rest = -number, -rest
+    return [number**power, rest**power]
+
+
 def factor_out(
     expressions: Sequence[sympy.Expr], data: Sequence[sympy.Symbol]
 ) -> tuple[list[sympy.Expr], dict[sympy.Expr, sympy.Symbol]]:
@@ -19,7 +30,7 @@ def factor_out(
     sums: dict[sympy.Expr, sympy.Symbol] = {}
 
     def summed(term: sympy.Expr) -> sympy.Expr:
-        factors = sympy.Mul.make_args(term)
+        factors = [part for factor in sympy.Mul.make_args(term) for part in _bare(factor)]
         inside = sympy.Mul(*(factor for factor in factors if symbols_in(factor) & set(data)))
         outside = sympy.Mul(*(factor for factor in factors if not symbols_in(factor) & set(data)))
         return outside * sums.setdefault(inside, sympy.Symbol(f"sum {len(sums)}"))
