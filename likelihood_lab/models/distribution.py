@@ -342,6 +342,8 @@ def not_one(family: Family, where: str, table: Table, owner: int) -> str:
     )
     if not family.discrete:
         causes += " For counts, give discrete=True."
+    if family.thresholds and not family.discrete:
+        causes += " A single value cannot have a probability of its own: give it as censored."
     if (
         total < 1
         and (table.frame.moving[:, owner] & (table.powers[:, owner] < 1.5)).any()

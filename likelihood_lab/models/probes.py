@@ -54,6 +54,9 @@ def signs(values: Values) -> Callable[[symbolic.Expr], int]:
             return 0
         result: Any = symbolic.evaluate(part, values)
         slack = TIGHT if part.is_Add else 0
+        if not np.any(np.abs(result) > slack):  # It may have underflowed, and kept only its sign.
+            found = np.unique(np.copysign(1, result))
+            return 0 if part.is_Add or len(found) > 1 else int(found[0])
         return 1 if not np.any(result < -slack) else 0 if np.any(result > 0) else -1
 
     return sign

@@ -156,6 +156,7 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     "sign": np.sign,
     "step": lambda u: np.heaviside(u, 0.0),
     "where": np.where,
+    "times": lambda a, b: np.where(b == 0, 0, a * b)[()],
     "expit": lambda u: 1 / (1 + np.exp(-u)),
     "logaddexp": _logaddexp,
     "log_phi": _log_phi,

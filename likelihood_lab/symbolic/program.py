@@ -11,7 +11,7 @@ from ..errors import ModelError
 from ..numerics.operations import OPERATIONS
 from ..numerics.program import Line, Program
 from .functions import absolute, larger, step, where
-from .stable import log_bessel
+from .stable import log1mexp, log_bessel, times
 
 
 @lru_cache(maxsize=50_000)
@@ -37,10 +37,10 @@ def kinks_of(expression: sympy.Expr, data: tuple[str, ...]) -> frozenset[str]:
 def thresholds_in(expression: sympy.Expr) -> list[float]:
     """The numbers with which x is compared."""
     x = sympy.Symbol("x")
-    lines = [u.args[0] for u in expression.atoms(step) if symbols_in(u) == {x}]
-    return sorted(
-        {float(-u.subs(x, 0) / u.diff(x)) for u in lines if u.as_poly(x) and u.diff(x).is_Number}
-    )
+    tests = [u.args[0] for u in expression.atoms(step) if symbols_in(u) == {x}]
+    lines = [u.replace(absolute, lambda *v, s=s: s * v[0]) for u in tests for s in (1, -1)]
+    straight = [u for u in lines if u.is_polynomial(x) and u.diff(x).is_Number and u.has(x)]
+    return sorted({float(-u.subs(x, 0) / u.diff(x)) for u in straight})
 
 
 @lru_cache(maxsize=200)
@@ -62,11 +62,19 @@ def derivative(expression: sympy.Expr, symbol: sympy.Symbol) -> sympy.Expr:
     slopes = [derivative(part, symbol) for part in parts]
     if isinstance(expression, where):
         return where(parts[0], slopes[1], slopes[2])
-    total = sympy.Add(*(_partial(expression, i) * s for i, s in enumerate(slopes) if s != 0))
-    if isinstance(expression, sympy.log) and parts[0].has(where, larger, step) and total != 0:
-        # One part of a mixture may be 0 in places. It has no weight there, and 0 · 0/0 is NaN.
-        return where(step(parts[0]), total, 0)
-    return total
+    if isinstance(expression, times):
+        pairs = [(slopes[0], parts[1]), (parts[0], slopes[1])]
+        return sympy.Add(*(times(*pair) for pair in pairs if 0 not in pair))
+    if slopes[0] != 0 and _may_be_log_of_zero(expression):
+        return times(_partial(expression, 0), slopes[0])
+    return sympy.Add(*(_partial(expression, i) * s for i, s in enumerate(slopes) if s != 0))
+
+
+def _may_be_log_of_zero(expression: sympy.Expr) -> bool:
+    """One term of a sum may stay 0 in some rows, as a dose of 0 or an indicator keeps it."""
+    if isinstance(expression, sympy.log):
+        return bool(expression.has(where, larger, step))
+    return isinstance(expression, log1mexp)
 
 
 def _partial(expression: sympy.Expr, index: int) -> sympy.Expr:

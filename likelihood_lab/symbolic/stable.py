@@ -24,6 +24,10 @@ class logaddexp(sympy.Function):
         return expit(a - b) if argindex == 1 else expit(b - a)
 
 
+class times(sympy.Function):
+    """a·b, which is 0 where b is 0 even if a is infinite. b is a slope, in the chain rule."""
+
+
 class log_phi(sympy.Function):
     """The log of the standard normal distribution function."""
 
@@ -128,6 +132,7 @@ def in_textbook_form(expression: Any) -> Any:
     for function, plain in [
         (expit, lambda u: 1 / (1 + exp(-u))),
         (logaddexp, lambda a, b: log(exp(a) + exp(b))),
+        (times, sympy.Mul),
         (log1p, lambda u: log(1 + u)),
         (log1mexp, lambda u: log(1 - exp(u))),
         (mills, lambda u, logged: sympy.exp(-(u**2) / 2 - logged) / sympy.sqrt(2 * sympy.pi)),
