@@ -80,6 +80,12 @@ def covariance_at(
         information = outer = np.einsum(
             "ibn,jbn->ijb", scores * weights, scores, optimize=len(theta) > 4
         )
+    if kind == "observed" and any_flat and (objective.censored or not objective.samples):
+        raise NotRegularError(
+            "The peak is a kink, or rounding error hides its curvature, and expected information "
+            "cannot stand in for censored data or a function. Use a likelihood interval. If the "
+            "data lie far from 0, subtract their mean."
+        )
     if kind == "expected" or (kind == "observed" and any_flat and flat.all()):
         information = objective.expected(theta, rows, basis)
     elif kind != "opg":

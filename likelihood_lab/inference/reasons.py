@@ -24,6 +24,7 @@ FAR = 5  # On a log scale. A climb that has come so far from an ordinary value i
 BOUNDED = 1e-3  # Over so short a way, only a density that is infinite at the edge changes more.
 STEEPEST = 50  # Even that changes less, as floating point cannot get nearer to the edge.
 UNDERFLOW = -700  # A log density so low is about to round to −∞, which is no end of the support.
+STALLED = 1  # If ground so much higher lies beside a plateau, the climb only stalled there.
 EXTREME = 70  # On a log scale. A climb that has risen all the way so far is running off.
 
 
@@ -64,7 +65,7 @@ def refusal(maxima: Maxima) -> LikelihoodError:
     if objective.space.regular and spike_at_an_end(objective, top):
         return _meeting_an_end(describe(objective.space.named(top[:, 0])))
     constrained = objective.space.regular and _on_an_edge(objective, theta)
-    if not constrained and (fates := _fates(objective, theta, status == Status.BLOCKED)):
+    if not constrained and (fates := _fates(objective, theta, status)):
         verb = "keeps rising, or stays level," if status == Status.PLATEAU else "keeps rising"
         return NoMaximumError(
             f"There is no maximum. The estimate runs off: the likelihood {verb} as "
@@ -162,11 +163,14 @@ def _unidentified(objective: Objective) -> str:
     )
 
 
-def _fates(objective: Objective, theta: Array, blocked: bool) -> list[str]:
+def _fates(objective: Objective, theta: Array, status: int) -> list[str]:
     """What becomes of each parameter that can be pushed one way, but not the other, at no loss."""
     rungs = searcher(objective, {}).ladder(theta, ROW)
     slack = max(SAME_HEIGHT, 1e4 * objective.precision)
-    level = rungs.value[..., 0] > objective.values(theta, ROW)[0] - slack
+    rises = rungs.value[..., 0] - objective.values(theta, ROW)[0]
+    if status == Status.PLATEAU and (rises[:, np.abs(RUNGS) == 1] > STALLED).any():
+        return []
+    level, blocked = rises > -slack, status == Status.BLOCKED
     ordinary = _ordinary_points(objective, 1)
     travel = np.diff(to_line(np.hstack([ordinary, theta]), *objective.limits.ends))[:, 0]
     travel[objective.limits.unlimited[:, 0]] = 0

@@ -128,5 +128,6 @@ def why_none(name: str, request: Request) -> str:
     return (
         f"An end of the likelihood interval for {name} was not found: before the likelihood has "
         "fallen far enough, the other parameters cease to have a proper maximum, or it can no "
-        "longer be computed. The data barely identify this model."
+        "longer be computed, or it jumps. The data may barely identify this model. If it has a "
+        "change point, give that the range ll.Integers(first, last)."
     )
