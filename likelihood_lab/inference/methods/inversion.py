@@ -23,6 +23,7 @@ JUST_PAST = 1e-9  # Of a step, and of the way so far. It is more than the width 
 STEPS_BETWEEN = 40  # From one peak to the next, so that no dip between them is stepped over.
 FAR = 100  # Standard errors. So far out, a climb can stall on the side of a ridge...
 STALLING, NOISIER = 1e-8, 1000  # ...if rounding error is this large, and so many times the top's.
+MOST_COUNTED = 500  # Values of a whole number. Each takes a climb.
 CLOUD = 1000  # Points scattered about the estimate, to find other branches of a function.
 
 
@@ -196,6 +197,8 @@ def pieces(
 ) -> list[Piece]:
     """The separate stretches of a single sample's likelihood set, given the hull of its peaks'."""
     maxima, row = profiler.maxima, np.zeros(1, int)
+    if (counted := _counted(profiler, target, excess)) is not None:
+        return counted
     found, points = (
         [(float(ends[0]), float(ends[1]))],
         maxima.peaks[0][:, np.isfinite(maxima.peaks[1][:, 0])],
@@ -246,6 +249,23 @@ def pieces(
                 return [(np.nan, np.nan)]
             found = _merged([*found, (float(low), float(high))])
     return found
+
+
+def _counted(profiler: Profiler, target: Target, excess: Excess) -> list[Piece] | None:
+    """A whole number with few values is tried at each, since its profile may be jagged."""
+    whole, theta = profiler.objective.whole, profiler.maxima.theta
+    if target.places is None or target.places[0, 0] != whole:
+        return None
+    low, high = profiler.objective.limits.ends[:, whole, 0]
+    if not high - low < MOST_COUNTED:
+        return None
+    values = np.arange(np.ceil(low), high + 1)
+    rows = np.zeros(len(values), int)
+    held = profiler.follow(target, rows, theta[:, rows], values[None])
+    if np.isnan(held.height).any():
+        return None
+    changes = np.flatnonzero(np.diff(np.r_[False, excess(target, rows, held) < 0, False]))
+    return [(float(values[a]), float(values[b - 1])) for a, b in changes.reshape(-1, 2)]
 
 
 def _merged(stretches: list[Piece]) -> list[Piece]:

@@ -11,13 +11,11 @@ from ...models.model import Model
 from ...numerics.arrays import Array
 
 # Quantiles at which to try a parameter that is a place among a covariate's values, coarse first.
-PLACES = np.r_[
-    np.concatenate([np.arange(1, 2**depth, 2) / 2**depth for depth in range(1, 6)]), 0, 1
-]
+PLACES = [odd / 2**depth for depth in range(1, 6) for odd in range(1, 2**depth, 2)] + [0, 1]
 # A wave's peaks are narrow. So it is tried at every further quarter turn across the data, up to
-# half
-# a turn for each row, counting this many rows at most.
+# half a turn for each row, counting this many rows at most.
 LONGEST_WAVE = 200
+MOST_STEPS = 500  # A change point is tried between each two neighbouring values, up to so many.
 
 
 def _width(column: Array) -> float:
@@ -51,28 +49,46 @@ def for_coefficient(
     columns = [column / units.get(name, 1) for name, column in batch.covariates.items()]
     positions, sizes = _for_any(columns, points / units.get("x", 1), spread / units.get("x", 1))
     positions, sizes = origin + factor * positions, factor * sizes
-    for name in sorted(dimensions.keys() - {"x"}):
-        (powers, _, shifts), column = dimensions[name], batch.covariates[name]
-        if shifts is not None and shifts[j] and not _pace(model, j, name):
-            places = shifts[j] * np.quantile(column, PLACES)[:, None] * np.ones(batch.count)
+
+    def each(values: Array) -> Array:
+        return values[:, None] * np.ones(batch.count)
+
+    for name, column in batch.covariates.items():
+        shifts = dimensions.get(name, Dimensions()).shifts
+        if _is_change_point(model, j, name):
+            steps = np.unique(column)
+            between = each(np.r_[(steps[1:] + steps[:-1]) / 2, steps[-1]])
+            between = between[:: 1 + len(between) // MOST_STEPS]
+            return between, between
+        if len(waves := _waves(model, j, name, column)):
+            return np.vstack([each(waves), positions[:2]]), np.vstack([each(waves), sizes[:1]])
+        if shifts is not None and shifts[j]:
+            places = each(shifts[j] * np.quantile(column, PLACES))
             return np.vstack([places, positions[:12]]), np.vstack([places, sizes[:6]])
-        if powers is not None and powers[j] and (pace := _pace(model, j, name)):
-            angles = np.pi / 2 * np.arange(1, 2 * min(len(column), LONGEST_WAVE))
-            rates = angles / (np.ptp(column) or 1) / pace
-            waves = rates[:, None] ** (-1 / powers[j]) * np.ones(batch.count)
-            return np.vstack([waves, positions[:2]]), np.vstack([waves, sizes[:1]])
     return positions, sizes
 
 
-def _pace(model: Model, j: int, column: str) -> float:
-    """If parameter j sets how fast a wave goes along the column, that rate when it is 1; else 0."""
-    for formula in model.map.formulas.values():
-        for part in symbolic.parts_of(formula):
-            if type(part).__name__ in ("sin", "cos"):
-                rate = symbolic.derivative(part.args[0], symbolic.Symbol(column))
-                if symbolic.names_in(rate) == {model.parameters[j]}:
-                    return abs(float(symbolic.evaluate(rate, {model.parameters[j]: 1.0})))
-    return 0
+def _arguments(model: Model, *functions: str) -> list["symbolic.Expr"]:
+    parts = (part for f in model.map.formulas.values() for part in symbolic.parts_of(f))
+    return [part.args[0] for part in parts if type(part).__name__ in functions]
+
+
+def _is_change_point(model: Model, j: int, column: str) -> bool:
+    """Whether a formula compares the column with parameter j."""
+    gap = symbolic.Symbol(column) - symbolic.Symbol(model.parameters[j])
+    return any(test in (gap, -gap) for test in _arguments(model, "step"))
+
+
+def _waves(model: Model, j: int, name: str, column: Array) -> Array:
+    """Values of parameter j, if it is the rate or the period of a wave along the column."""
+    parameter = model.parameters[j]
+    for angle in _arguments(model, "sin", "cos"):
+        rate = symbolic.derivative(angle, symbolic.Symbol(name))
+        if symbolic.names_in(rate) == {parameter}:
+            one, two = np.abs(symbolic.evaluate(rate, {parameter: np.array([1.0, 2.0])}))
+            angles = np.pi / 2 * np.arange(1, 2 * min(len(column), LONGEST_WAVE))
+            return np.asarray((angles / (np.ptp(column) or 1) / one) ** (1 / np.log2(two / one)))
+    return np.zeros(0)
 
 
 def _for_any(columns: list[Array], points: Array, spread: Array) -> tuple[Array, Array]:

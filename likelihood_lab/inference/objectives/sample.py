@@ -65,6 +65,10 @@ class Sample(Objective):
     def kinked(self) -> tuple[int, ...]:  # type: ignore[override]
         return tuple(map(self.model.parameters.index, self.model.kinks))
 
+    @property
+    def rounded(self) -> bool:  # type: ignore[override]
+        return not (self.family.kinked or self.costly)  # The corners are in a regression's formula.
+
     @cached_property
     def thin(self) -> bool:  # type: ignore[override]
         slow = self.count > 1 or self.costly or self.kinked

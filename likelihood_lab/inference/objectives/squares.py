@@ -31,6 +31,7 @@ class Squares(Objective):
         super().__init__(whole.space, whole.size)
         self.base, self.place, self.held = whole, place, {place: np.ones(self.count)}
         self.precision, self.kinked, self.thin = whole.precision, whole.kinked, whole.thin
+        self.rounded = whole.rounded
         self.hidden = int(self.count == 1)  # A single fit can afford to count the variance.
 
     def total(

@@ -18,6 +18,7 @@ NO_GAIN = 1e-10  # Turns along kinks stop when they gain less. Slopes there are 
 JUST_INSIDE = 1e-7  # Of its size. So short a move off an edge shows only the slope there.
 TURNS = 6  # Turns that are still gaining after so many are zigzagging up a ridge.
 RESTARTS = 30
+APPROACH = 16  # Newton steps. With more, a climb only zigzags across a kink.
 FLAT_TOP_DROP = 0.01  # The ground must fall this far on both sides of a top with no curvature.
 LARGEST_WHOLE = 1e9  # Past it, one more changes the height by less than rounding error does.
 NOISY_LEVEL = 1e-5  # The rounding error of a height at such a number.
@@ -122,6 +123,8 @@ def _with_kinks(
     surface: Surface, start: Array, rows: Array, pinned: Array, effort: Effort
 ) -> Summit:
     """Take turns along the kinks. Where a ridge may run between them, go on with a simplex."""
+    if surface.rounded:
+        start = newton(surface, start, rows, pinned, Effort(APPROACH)).theta
     summit = Summit.unstarted(start)
     summit.value = surface.values(start, rows)
     started = np.flatnonzero(np.isfinite(summit.value))

@@ -61,7 +61,8 @@ class Scout:
         points, values = self._ranked(np.concatenate(pool, axis=1), rows)
         hopeful = (values > values[0] - 5 * self.surface.size[rows] - 20).sum(axis=0)
         surface = self.surface
-        slow = surface.costly or surface.kinked or surface.whole is not None
+        kinked = surface.kinked and not (surface.rounded and len(surface.size) == 1)
+        slow = surface.costly or kinked or surface.whole is not None
         half = (FEW_STARTS if slow or (guessed and surface.numerical) else WIDE_STARTS) // 2
         spaced = half + np.linspace(0, 1, half)[:, None] * (hopeful - 1 - half).clip(half - 1)
         places = np.vstack([np.arange(half)[:, None].repeat(len(rows), 1), spaced.round()]).astype(

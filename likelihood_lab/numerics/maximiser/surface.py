@@ -64,6 +64,7 @@ class Surface:
     size: Array  # How many terms each function adds up, which sets the size of its changes.
     precision = 1e-12  # Curvature below this share of the whole cannot be told from none.
     kinked: tuple[int, ...] = ()  # The variables in which there are corners.
+    rounded = False  # Whether it is like a parabola from afar, so that Newton's method gets near.
     costly = False  # Whether each height takes so long that a search must make do with few climbs.
     thin = False  # Whether it has so few terms for each variable that no peak is safe from rivals.
     hidden = 0  # How many further variables count in judging how wide a search must be.

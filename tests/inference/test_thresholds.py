@@ -1,0 +1,91 @@
+"""Regressions with a dose of zero, a threshold or a change point, against direct searches."""
+
+import numpy as np
+import pytest
+from numpy import exp, inf
+from scipy import optimize, stats
+
+import likelihood_lab as ll
+
+REAL, POSITIVE = (-inf, inf), (0, inf)
+YEARS = np.arange(1950, 2021.0)
+
+
+@pytest.mark.parametrize("unit", [1e-12, 1, 1e6])
+@pytest.mark.parametrize("formula", ["c + (1-c)*(1 - exp(-b*d))", "1 - (1-c)*exp(-b*d)"])
+def test_a_control_group_has_a_dose_of_zero(formula, unit):
+    dose, dead = np.array([0, 5, 10, 20, 40, 60, 80.0]), [2, 5, 8, 12, 16, 18, 19]
+    best = optimize.minimize(
+        lambda p: -stats.binom.logpmf(dead, 20, 1 - (1 - p[0]) * exp(-p[1] * dose)).sum(),
+        [0.1, 0.04],
+        method="Nelder-Mead",
+        options={"xatol": 1e-9, "fatol": 1e-12},
+    )
+    ranges = {"c": (0, 1), "b": POSITIVE}
+    model = ll.Regression(ll.Binomial(trials=20), {"d": dose * unit}, {"p": formula}, ranges)
+    assert [*ll.fit(model, dead).estimate.values()] == pytest.approx(best.x / [1, unit], rel=1e-5)
+
+
+def test_a_part_with_no_weight_still_has_a_slope():
+    density = "log(where(x == 0, w, 0) + (1-w)*exp(x*log(r) - r - lgamma(x+1)))"
+    model = ll.Model.from_formula(density, POSITIVE, {"w": "[0, 1)", "r": POSITIVE}, True)
+    assert ll.Likelihood(model, [0, 1, 4]).score(w=0, r=2)[0] == pytest.approx(exp(2) - 3, rel=1e-5)
+    assert "times" not in model.derivation()._repr_latex_()
+
+
+def two_levels(allowed):
+    ranges = {"a": REAL, "b": REAL, "t": allowed}
+    return ll.Regression(ll.Normal(), {"year": YEARS}, {"mean": "a if year < t else b"}, ranges)
+
+
+def heights_of_each_split(y):
+    squares = [i * y[:i].var() + (len(y) - i) * y[i:].var() for i in range(1, len(y))]
+    return -len(y) / 2 * (np.log(2 * np.pi * np.array(squares) / len(y)) + 1)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_change_point_is_the_best_split(seed):
+    y = np.random.default_rng(seed).normal(np.where(YEARS < 1991, 3.1, 1), 1.5)
+    assert ll.fit(two_levels(REAL), y).loglik == pytest.approx(heights_of_each_split(y).max())
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_whole_change_points_interval_holds_every_year_that_passes(seed):
+    y = np.random.default_rng(seed).normal(np.where(YEARS < 1975, 1, 0), 1.3)
+    heights = heights_of_each_split(y)
+    passing = YEARS[1:][2 * (heights.max() - heights) < stats.chi2.ppf(0.95, 1)]
+    found = ll.fit(two_levels(ll.Integers(1951, 2020)), y).interval("t")
+    assert [year for a, b in found.pieces for year in np.arange(a, b + 1)] == [*passing]
+
+
+@pytest.mark.parametrize("seed", [2, 4])
+def test_a_line_that_leaves_a_floor_far_from_the_origin(seed):
+    t = YEARS[10:]
+    y = np.random.default_rng(seed).normal(np.maximum(0.02 * t - 40, -0.3), 0.08)
+    best = optimize.least_squares(
+        lambda p: np.maximum(p[0] + p[1] * (t - 2000), p[2]) - y, [0, 0.02, -0.3]
+    )
+    model = ll.Regression(
+        ll.Normal(), {"t": t}, {"mean": "max(a + b*t, c)"}, dict.fromkeys("abc", REAL)
+    )
+    assert ll.fit(model, y).estimate["variance"] < np.mean(best.fun**2) * (1 + 1e-6)
+
+
+def test_a_block_given_by_its_centre_is_integrated():
+    density = "log(p*I(abs(x - 100) < 5)/10 + (1-p)*exp(-x/m)/m)"
+    model = ll.Model.from_formula(density, POSITIVE, {"p": (0, 1), "m": POSITIVE})
+    assert model.cdf(200, p=0.1, m=100) == pytest.approx(1 - 0.9 * exp(-2))
+
+
+def test_a_climb_that_stalls_in_rounding_error_claims_nothing():
+    rng, z = np.random.default_rng(0), np.zeros(150)
+    for i in range(1, 150):
+        z[i] = 0.7 * z[i - 1] + rng.normal()
+    y = 5e6 + z
+
+    def log_likelihood(c, phi, v):
+        return -(np.log(2 * np.pi * v) + (y[1:] - c - phi * y[:-1]) ** 2 / v).sum() / 2
+
+    ranges = {"c": REAL, "phi": REAL, "v": POSITIVE}
+    with pytest.raises(ll.NoMaximumError, match="cannot say whether"):
+        ll.fit(ll.Likelihood.from_function(log_likelihood, ranges))
