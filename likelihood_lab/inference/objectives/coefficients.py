@@ -12,6 +12,7 @@ from ...numerics.arrays import Array
 
 # Quantiles at which to try a parameter that is a place among a covariate's values, coarse first.
 PLACES = [odd / 2**depth for depth in range(1, 6) for odd in range(1, 2**depth, 2)] + [0, 1]
+WIDTHS = np.array([0.3, 0.1, 1, 0.2, 0.5, 0.05, 2, 0.02, 5])  # About such a place, in spreads.
 # A wave's peaks are narrow. So it is tried at every further quarter turn across the data, up to
 # half a turn for each row, counting this many rows at most.
 LONGEST_WAVE = 200
@@ -54,7 +55,7 @@ def for_coefficient(
         return values[:, None] * np.ones(batch.count)
 
     for name, column in batch.covariates.items():
-        shifts = dimensions.get(name, Dimensions()).shifts
+        powers, _, shifts = dimensions.get(name, Dimensions())
         if _is_change_point(model, j, name):
             steps = np.unique(column)
             between = each(np.r_[(steps[1:] + steps[:-1]) / 2, steps[-1]])
@@ -65,6 +66,9 @@ def for_coefficient(
         if shifts is not None and shifts[j]:
             places = each(shifts[j] * np.quantile(column, PLACES))
             return np.vstack([places, positions[:12]]), np.vstack([places, sizes[:6]])
+        if shifts is not None and shifts.any() and powers is not None and powers[j]:
+            widths = factor * each(WIDTHS ** powers[j])
+            return np.stack([widths, -widths], axis=1).reshape(-1, batch.count), widths
     return positions, sizes
 
 
