@@ -50,8 +50,7 @@ def refusal(maxima: Maxima) -> LikelihoodError:
             "density overflows. Check the support, write the density with logs throughout, or give "
             "start={...}."
         )
-    # Level ground says more than a spike somewhere else does. Climbs that end equally high found
-    # it.
+    # Level ground says more than a spike elsewhere does. Climbs that end equally high are on it.
     level = ends.status[:, 0] == Status.PLATEAU
     level[:-1] |= unfinished[:-1] & (-np.diff(ends.value[:, 0]) < SAME_HEIGHT)
     end = ends[int((level if level.any() else unfinished).argmax()), :]

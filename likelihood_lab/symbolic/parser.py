@@ -15,6 +15,7 @@ from ..errors import ModelError
 from . import hints
 from .functions import absolute, where
 from .notation import Token, is_function, tokens
+from .rewrite import guarded
 from .taming import COSTLY, NOT_FINITE, refuse_costly_argument, tamed
 from .vocabulary import ARITHMETIC, BORROWED, COMPARISONS, CONSTANTS, FUNCTIONS, power
 
@@ -32,7 +33,7 @@ def parse(text: str, names: Collection[str]) -> sympy.Expr:
     try:
         if re.search("[0-9][¼-¾⅐-⅞]", text):
             raise _Unreadable("write a mixed number as a decimal, as in 1.5")
-        return _Reader(tokens(text, names), names).whole()
+        return guarded(_Reader(tokens(text, names), names).whole())
     except (_Unreadable, ModelError) as error:
         hint = hints.foreign(text) or hints.brackets(text) or hints.trailing_condition(text)
         if not hint and isinstance(error, ModelError):

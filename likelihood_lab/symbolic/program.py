@@ -65,6 +65,9 @@ def derivative(expression: sympy.Expr, symbol: sympy.Symbol) -> sympy.Expr:
     if isinstance(expression, times):
         pairs = [(slopes[0], parts[1]), (parts[0], slopes[1])]
         return sympy.Add(*(times(*pair) for pair in pairs if 0 not in pair))
+    if expression.is_Pow and parts[0].has(where, larger):  # Its base may stay at 0.
+        by_power = times(sympy.log(parts[0]), expression) * slopes[1]
+        return by_power + (0 if slopes[0] == 0 else times(_partial(expression, 0), slopes[0]))
     if slopes[0] != 0 and _may_be_log_of_zero(expression):
         return times(_partial(expression, 0), slopes[0])
     return sympy.Add(*(_partial(expression, i) * s for i, s in enumerate(slopes) if s != 0))

@@ -34,19 +34,28 @@ def _is_exponential(u: sympy.Expr) -> bool:
     return isinstance(u, exp | expit) or (u.is_Pow and not u.exp.is_Number)
 
 
-def _is_indicator(u: sympy.Expr) -> bool:
-    return bool(u.has(step) and u.replace(step, lambda _: sympy.S.One).is_Number)
-
-
 def _only_where_indicated(term: sympy.Expr) -> sympy.Expr:
-    """I(x > 0)·xᵃ is 0 for a negative x, though xᵃ has no value there."""
-    marks = [u for u in Mul.make_args(term) if _is_indicator(u)]
-    rest = term / Mul(*marks)
-    powers = [u.base for u in rest.atoms(sympy.Pow) if not u.exp.is_Integer or u.exp < 0]
-    risky = frozenset().union(*map(symbols_in, [*powers, *rest.atoms(log, sympy.loggamma)]))
-    if marks and sympy.Symbol("x") in risky:
-        return where(Mul(*marks), term, 0)
+    marks = [
+        u
+        for u in Mul.make_args(term)
+        if u.has(step) and u.replace(step, lambda _: sympy.S.One).is_Number
+    ]
+    tested = [test.args[0] for mark in marks for test in mark.atoms(step)]
+    risky = [u.base for u in term.atoms(sympy.Pow) if not (u.exp.is_Integer and u.exp > 0)]
+    risky += [u.args[0] for u in term.atoms(log)]
+    for base, test in product(risky, tested):
+        if any(not symbols_in(base / u) & symbols_in(test) for u in (test, -test)):
+            return where(Mul(*marks), term, 0)
     return term
+
+
+def guarded(expression: sympy.Expr) -> sympy.Expr:
+    """In a sum, I(x > 0)·xᵃ is 0 for a negative x, though xᵃ has no value there."""
+    if not expression.has(step):
+        return expression
+    return expression.replace(
+        lambda u: u.is_Add, lambda u: Add(*map(_only_where_indicated, u.args))
+    )
 
 
 def open_logs(expression: sympy.Expr, sign: Sign) -> sympy.Expr:
@@ -86,8 +95,6 @@ def open_logs(expression: sympy.Expr, sign: Sign) -> sympy.Expr:
         tails = tails.replace(sympy.tanh, lambda a: 2 * expit(2 * a) - 1)
         if not tails.is_Add:
             return log_of(tails)
-        if (guarded := Add(*map(_only_where_indicated, tails.args))) != tails:
-            return log_of(guarded)
         terms = tails.args
         if tails.find(_is_exponential) and all(map(sign, terms)):
             added = [term for term in terms if sign(term) > 0]

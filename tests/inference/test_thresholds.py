@@ -89,3 +89,16 @@ def test_a_climb_that_stalls_in_rounding_error_claims_nothing():
     ranges = {"c": REAL, "phi": REAL, "v": POSITIVE}
     with pytest.raises(ll.NoMaximumError, match="cannot say whether"):
         ll.fit(ll.Likelihood.from_function(log_likelihood, ranges))
+
+
+@pytest.mark.parametrize("rise", ["max(0, t-c)^p", "I(t > c)*(t-c)^p", "((t-c)^p if t > c else 0)"])
+def test_a_power_law_that_starts_at_a_threshold(rise):
+    t = np.arange(40) / 4
+    y = np.random.default_rng(0).normal(1 + 0.5 * np.maximum(t - 4, 0) ** 1.6, 0.2)
+    best = optimize.least_squares(
+        lambda v: v[0] + v[1] * np.maximum(t - v[2], 0) ** v[3] - y, [1, 0.5, 4, 1.6], ftol=1e-14
+    )
+    ranges = dict.fromkeys("abc", REAL) | {"p": POSITIVE}
+    fit = ll.fit(ll.Regression(ll.Normal(), {"t": t}, {"mean": f"a + b*{rise}"}, ranges), y)
+    assert [*fit.estimate.values()][:4] == pytest.approx(best.x, rel=1e-3)
+    assert np.isfinite([*fit.se().values()]).all()

@@ -3,6 +3,8 @@
 They lie on a closed end of a range, on a kink, on a top with no curvature, or at a whole number.
 """
 
+from contextlib import suppress
+
 import numpy as np
 
 from ..arrays import Array, diagonal, inverse, unpack, without
@@ -180,7 +182,8 @@ def _unrelated_axes(surface: Surface, theta: Array, rows: Array, pinned: Array) 
     if (matrices := surface.scatter(theta, rows)) is not None:
         covariance = inverse(without(matrices, pinned))
         known = np.isfinite(covariance).all(axis=(0, 1))
-        axes[..., known] = np.linalg.cholesky(covariance[..., known].T).transpose(1, 2, 0)
+        with suppress(np.linalg.LinAlgError):  # Rounding can leave one short of definite.
+            axes[..., known] = np.linalg.cholesky(covariance[..., known].T).transpose(1, 2, 0)
     return axes
 
 
