@@ -16,7 +16,7 @@ from .arrays import log_difference
 SERIES = 0.05  # Below this size, 14 terms of a series beat a recurrence that divides by it.
 STIRLING = 1e4  # From here on, Stirling's series is exact to rounding error.
 FAR_TAIL = -6  # Above it, log φ − log Φ keeps 14 digits, and the slope of φ/Φ keeps 12.
-NEAR_ONE = 3.5  # Below it, Φ is far enough from 1 for its plain log to keep 12 digits.
+CENTRAL = 3.5  # Within it, Φ is far enough from 0 and 1 for its plain log to keep 12 digits.
 ASYMPTOTIC = 1e4  # Times 1 + order². From here on, so are two terms of a Bessel function's series.
 
 
@@ -33,9 +33,10 @@ def _needs_care(u: Any) -> bool:
 def _log_phi(u: Any) -> Any:
     if _needs_care(u):
         return scipy.special.log_ndtr(u)
-    if u.max() < NEAR_ONE:
-        return np.log(scipy.special.ndtr(u))
-    tail, upper = scipy.special.ndtr(-np.abs(u)), (u > 0).astype(float)
+    size = np.abs(u)  # SciPy's functions branch on the sign, which is slow when signs are mixed.
+    if size.max() < CENTRAL:
+        return np.log(0.5 + 0.5 * np.copysign(scipy.special.erf(size * math.sqrt(0.5)), u))
+    tail, upper = scipy.special.ndtr(-size), (u > 0).astype(float)
     # One of these logs is 0. Choosing with np.where would take longer than both.
     return np.log1p(-tail * upper) + np.log(np.maximum(tail, upper))
 
