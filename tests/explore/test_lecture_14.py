@@ -405,7 +405,7 @@ def test_a_formula_is_shown_as_it_was_read():
     assert answer(bench, family="Normal").as_read.value == ""
     answer(bench, data="engel_food", regression="by formulas", coefficients="a, b")
     answer(bench, formulas="mean = a*food/b + food", known="variance=1")
-    assert r"\frac{{a} {\mathrm{food}}}{{b}} + " in bench.formulas_as_read.value
+    assert r"\frac{{a} \, {\mathrm{food}}}{{b}} + " in bench.formulas_as_read.value
 
 
 def test_the_picture_grows_with_the_parameters():
