@@ -76,10 +76,7 @@ def covariance_at(
     if kind in ("sandwich", "opg"):
         for sample in objective.samples:
             sample.require_individuals("A sandwich or an outer product of scores")
-        scores, weights = objective.scores(theta, rows, basis)
-        information = outer = np.einsum(
-            "ibn,jbn->ijb", scores * weights, scores, optimize=len(theta) > 4
-        )
+        information = outer = objective.outer_product(theta, rows, basis)
     if kind == "observed" and any_flat and (objective.censored or not objective.samples):
         raise NotRegularError(
             "The peak is a kink, or rounding error hides its curvature, and expected information "

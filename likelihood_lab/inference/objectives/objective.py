@@ -161,6 +161,11 @@ class Objective(Surface, Derives):
         """Each observation's (k, B, n) score, and the (B, n) weights."""
         raise self._needs_model("A sandwich or an outer product of scores")
 
+    def outer_product(self, theta: Array, rows: Array, basis: Array | None) -> Array:
+        """Σ score · scoreᵀ, as (k, k, B)."""
+        scores, weights = self.scores(theta, rows, basis)
+        return np.einsum("ibn,jbn->ijb", scores * weights, scores, optimize=len(theta) > 4)
+
     def resampled(self, rng: np.random.Generator, count: int) -> "Objective":
         """Samples drawn with replacement from the first."""
         raise self._needs_model("The bootstrap")

@@ -163,8 +163,7 @@ class Sample(Objective):
         return np.broadcast_to(unit_of(found, j, self.batch, self.lengths(rows)), len(rows))
 
     def scatter(self, theta: Array, rows: Array) -> Array:
-        scores, weights = self.scores(theta, rows, None)
-        return np.einsum("ibn,jbn->ijb", scores * weights, scores)
+        return self.outer_product(theta, rows, None)
 
     def take(self, rows: Array) -> "Sample":
         taken = Sample(self.model, self.batch.take(rows))

@@ -20,6 +20,7 @@ SOFT = 1.0  # With less curvature than this on a log scale, a peak may well have
 MOST_FOR_QUICK = 3  # Variables. With more, so few tries say little.
 LONG_CLIMB = 20 * MAX_STEPS  # For the best climb that was still rising, if derivatives are exact.
 NUDGES = np.array([0, 3e-13, -3e-13, 7e-13, -7e-13])[:, None]  # They change only the last digits.
+DOUBT = 30  # Times the rounding error that so few nudges show. Elsewhere it may be larger.
 NEARBY = np.outer(
     [-1, 1], [0.02, 0.05, 0.1, 0.2, 0.4]
 ).ravel()  # Of the range over √n: a few errors.
@@ -145,7 +146,7 @@ class Search:
             place: Any = np.broadcast_to(chosen, shape[1:]).nonzero()
             own, race = rows[place[2]], self._race(rows, top)._replace(steps=steps)
             found = climb(self.surface, starts[:, *place], own, pinned[:, *place], race)
-            found.value -= 30 * rounding(self.surface, found.theta, own)
+            found.value -= DOUBT * rounding(self.surface, found.theta, own)
             ends[place] = found
 
         near = np.abs(rungs) <= NEAR_RUNG
@@ -164,7 +165,7 @@ class Search:
         """
         doubtful: Any = (np.isfinite(ends.value) & (~ends.peaked | is_soft(ends))).nonzero()
         theta, rows = ends.theta[:, *doubtful], rows[doubtful[1]]
-        noise = 30 * rounding(self.surface, theta, rows)
+        noise = DOUBT * rounding(self.surface, theta, rows)
         top, status = self.surface.values(theta, rows), ends.status[doubtful]
         low, high = self.surface.limits.at(rows).ends
         sides = from_line(
@@ -226,7 +227,7 @@ def distinct_peaks(surface: Surface, ends: Summit, rows: Array) -> Array:
             dip = surface.values(one, own) - surface.values(one + 0.4 * (other - one), own)
             waiting[tied] = dip > SAME_HEIGHT / 1000
             if waiting[tied].any():
-                waiting[tied] &= dip > 30 * rounding(surface, one, own)
+                waiting[tied] &= dip > DOUBT * rounding(surface, one, own)
     return distinct
 
 
