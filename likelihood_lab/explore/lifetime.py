@@ -6,6 +6,8 @@ the cell that shows it. Running that cell again, or deleting it, ends the cell's
 
 import gc
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
@@ -20,6 +22,23 @@ def keep_while_shown(explorer: object) -> None:
     if hasattr(shell, "kernel"):
         _watch(shell)
         _shown.setdefault(_cell(shell.get_parent()), []).append(explorer)
+
+
+@contextmanager
+def clearing_up() -> Iterator[None]:
+    """Free a figure that is made and dropped inside this block. Its cycles hold about 3 MB.
+
+    With the collector at rest the figure stays young, and only young objects need be searched.
+    A search of them all takes a tenth of a second.
+    """
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.collect(0)
+            gc.enable()
 
 
 def _cell(request: dict) -> str | None:

@@ -1,6 +1,7 @@
 """The workbench: its numbers, its errors, and the Python that it shows."""
 
 import datetime
+import gc
 import io
 from html import escape
 from math import inf
@@ -14,6 +15,7 @@ from sweeping import sweep
 
 import likelihood_lab as ll
 from likelihood_lab.classroom.course import files_in
+from likelihood_lab.plots.figures import Figure
 
 HOURS = ll.datasets.load("air_conditioning")["hours"]
 NEED_MORE = ("at or below a limit", "at or above a limit")
@@ -430,3 +432,21 @@ def test_the_marks_can_be_grabbed_as_in_the_likelihood_explorer():
     assert [grab["x"]["name"] for grab in grabs] == ["value of shape", "value of rate"]
     for grab, twin in zip(grabs, alone._scene()["grabs"], strict=True):
         assert (grab["panel"], grab["x"]["shares"]) == (twin["panel"], twin["x"]["shares"])
+
+
+def test_a_built_in_exposure_keeps_its_heading_for_new_rows():
+    bench = answer(ll.explore.workbench(ll.Poisson()), data="doctors_smoking", column="deaths")
+    answer(bench, regression="linear in some columns", covariates=("age",), exposure="person_years")
+    means = bench.fit.predict({"age": [50, 50], "person_years": [1, 1000]})["mean"]
+    assert means[1] == pytest.approx(1000 * means[0])
+
+
+def test_a_change_to_the_form_leaves_no_drawn_figure_behind():
+    def figures():
+        return sum(type(each) is Figure and bool(each.axes) for each in gc.get_objects())
+
+    bench = ll.explore.workbench()
+    gc.collect()
+    before = figures()
+    answer(bench, family="Gamma")
+    assert figures() <= before and gc.isenabled()

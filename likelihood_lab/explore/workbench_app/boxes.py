@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from typing import Any
 
 import ipywidgets as widgets
-import pandas as pd
 import traitlets
 
 from likelihood_lab.errors import ModelError
@@ -94,12 +93,6 @@ class Ticks(widgets.HBox):
 
 def labelled(names: Iterable[Any]) -> dict[Any, str]:
     return {name: str(name) for name in names}
-
-
-def has_numbers(column: pd.Series) -> bool:
-    """A column with a mistyped number counts, so that choosing it shows the slip."""
-    kind = pd.api.types.infer_dtype(column)
-    return kind in ("integer", "floating", "boolean") or kind.startswith("mixed")
 
 
 def with_brackets(text: str) -> str:

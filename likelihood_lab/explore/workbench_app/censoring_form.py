@@ -5,17 +5,12 @@ from dataclasses import dataclass
 from math import inf
 from typing import Any
 
-import pandas as pd
+import numpy as np
 
 from likelihood_lab.errors import DataError, ModelError
 from likelihood_lab.explore.controls import choice
-from likelihood_lab.explore.workbench_app.boxes import (
-    Offers,
-    has_numbers,
-    labelled,
-    reveal,
-    text_box,
-)
+from likelihood_lab.explore.workbench_app.boxes import Offers, labelled, reveal, text_box
+from likelihood_lab.explore.workbench_app.table import Table, filled_cells, has_numbers, numbers
 from likelihood_lab.inference import Censored
 from likelihood_lab.symbolic.parser import parse
 
@@ -27,7 +22,7 @@ ABOVE, BELOW = "above the one given", "at or below the one given"
 class Censoring:
     """`arguments` gives those of `fit` from the table, and `code` does the same in Python."""
 
-    arguments: Callable[[pd.DataFrame], dict[str, Any]]
+    arguments: Callable[[Table], dict[str, Any]]
     code: list[str]
     filled: list[Any]  # the columns in which every cell is needed
     open_ended: tuple[Any, ...] = ()  # those in which an empty cell means that there is no end
@@ -44,7 +39,7 @@ class CensoringForm:
             "upper": Offers("upper ends"),
         }
 
-    def read(self, table: pd.DataFrame, column: Any, others: list[Any]) -> Censoring:
+    def read(self, table: Table, column: Any, others: list[Any]) -> Censoring:
         """`others` are the table's other columns of numbers."""
         flags = [(name, mark) for name in table if name != column for mark in _marks(table[name])]
         kinds: dict[Any, str] = {(name, mark): f"{name} is {mark}" for name, mark in flags}
@@ -53,7 +48,7 @@ class CensoringForm:
         if kind is None:
             return Censoring(lambda t: {"data": t[column]}, [f"data = table[{column!r}]"], [column])
         if kind == BETWEEN:
-            after = [name for name in table.loc[:, column:] if name in others]
+            after = [name for name in [*table][[*table].index(column) :] if name in others]
             upper = self.controls["upper"].offer(labelled(others), [*after, *others][0])
             return _between(column, upper)
         if kind in (AT_MOST, AT_LEAST):
@@ -70,20 +65,21 @@ class CensoringForm:
             raise DataError('Type one number in the box "limit", such as 0 or 2.5.') from None
 
 
-def _marks(column: pd.Series) -> list[Any]:
+def _marks(column: Any) -> list[Any]:
     """The two values of a column that could mark censoring: 1 and 0, 1 and 2, or two words."""
-    values = column.dropna().unique().tolist()
+    cells = filled_cells(column)
     if has_numbers(column):
-        return next((pair for pair in ([1, 0], [1, 2]) if set(values) <= set(pair)), [])
+        return next((pair for pair in ([1, 0], [1, 2]) if np.isin(cells, pair).all()), [])
+    values = set(cells.tolist())
     are_words = all(isinstance(value, str) for value in values)
     return sorted(map(str, values)) if len(values) == 2 and are_words else []
 
 
 def _flagged(column: Any, flag: Any, mark: Any, below: bool) -> Censoring:
-    def arguments(table: pd.DataFrame) -> dict[str, Any]:
-        x, marked = table[column].astype(float), table[flag] == mark
+    def arguments(table: Table) -> dict[str, Any]:
+        x, marked = numbers(table[column]), np.asarray(table[flag]) == mark
         if below:
-            return {"data": Censored(x.mask(marked, -inf), x)}
+            return {"data": Censored(np.where(marked, -inf, x), x)}
         return {"data": x, "censored": marked}
 
     marked = f"table[{flag!r}] == {mark!r}"
@@ -98,11 +94,11 @@ def _flagged(column: Any, flag: Any, mark: Any, below: bool) -> Censoring:
 
 
 def _at_limit(column: Any, limit: float, below: bool) -> Censoring:
-    def arguments(table: pd.DataFrame) -> dict[str, Any]:
-        x = table[column].astype(float)
+    def arguments(table: Table) -> dict[str, Any]:
+        x = numbers(table[column])
         if below:
-            return {"data": Censored(x.mask(x <= limit, -inf), x.clip(lower=limit))}
-        return {"data": Censored(x.clip(upper=limit), x.mask(x >= limit, inf))}
+            return {"data": Censored(np.where(x <= limit, -inf, x), np.maximum(x, limit))}
+        return {"data": Censored(np.minimum(x, limit), np.where(x >= limit, inf, x))}
 
     ends = f"x.clip(upper={limit!r}), x.mask(x >= {limit!r}, inf)"
     if below:
@@ -115,7 +111,7 @@ def _at_limit(column: Any, limit: float, below: bool) -> Censoring:
 
 def _between(lower: Any, upper: Any) -> Censoring:
     return Censoring(
-        lambda table: {"data": Censored(table[lower].fillna(-inf), table[upper].fillna(inf))},
+        lambda table: {"data": Censored(numbers(table[lower], -inf), numbers(table[upper], inf))},
         [f"data = ll.Censored(table[{lower!r}].fillna(-inf), table[{upper!r}].fillna(inf))"],
         [],
         (lower, upper),

@@ -3,8 +3,6 @@
 import re
 from typing import Any
 
-import pandas as pd
-
 from likelihood_lab.errors import ModelError
 from likelihood_lab.explore.controls import choice
 from likelihood_lab.explore.workbench_app.boxes import (
@@ -12,13 +10,14 @@ from likelihood_lab.explore.workbench_app.boxes import (
     WHOLE_ROW,
     Offers,
     Ticks,
-    has_numbers,
     labelled,
     read_ranges,
     reveal,
     text_box,
 )
+from likelihood_lab.explore.workbench_app.table import Table, has_numbers
 from likelihood_lab.models import Model, Regression
+from likelihood_lab.models.design import levels_of
 from likelihood_lab.symbolic.names import latex_name
 from likelihood_lab.symbolic.notation import Spellings, tokens
 from likelihood_lab.symbolic.parser import parse
@@ -45,7 +44,7 @@ class CovariateForm:
         self._options: dict[str, Any] = {}
         self.typeset = ""  # the formulas as `extend` last read them, in LaTeX
 
-    def columns(self, table: pd.DataFrame, others: list[Any], links: tuple[str, ...]) -> list[Any]:
+    def columns(self, table: Table, others: list[Any], links: tuple[str, ...]) -> list[Any]:
         """Ask about the `others`, and give those that the model will read."""
         controls = self.controls
         reveal(controls["regression"], bool(others))
@@ -67,10 +66,10 @@ class CovariateForm:
             words = {
                 token.text for token in tokens(controls["formulas"].value, [*map(str, others)])
             }
-            self._covariates = [name for name in others if words & _words_for(table[name])]
+            self._covariates = [name for name in others if words & _words_for(name, table)]
         return self._covariates
 
-    def extend(self, model: Model, table: pd.DataFrame) -> tuple[Model, list[str]]:
+    def extend(self, model: Model, table: Table) -> tuple[Model, list[str]]:
         """The regression that was asked for, if any, and the Python that makes it from `model`."""
         self.typeset = ""
         if self._kind == NONE:
@@ -91,14 +90,14 @@ class CovariateForm:
             texts["exposure"] = f"table[{options['exposure']!r}]"
             options["exposure"] = table[options["exposure"]]
         # Formulas are given every spare column, so that a misspelt name is told the choices.
-        given = table[self._spare if self._kind == FORMULAS else columns]
+        given = table.only(self._spare if self._kind == FORMULAS else columns)
         lines = ["model", f"table[{columns!r}]"]
         lines += [f"{name}={text}" for name, text in texts.items()]
         code = ["model = ll.Regression(", *(f"    {line}," for line in lines), ")"]
         regression = Regression(model, given, **options)
         if self._kind == FORMULAS:
             names = [*regression.parameters, *model.known]
-            names += [word for name in columns for word in _words_for(table[name])]
+            names += [word for name in columns for word in _words_for(name, table)]
             read = {name: parse(formula, names) for name, formula in options["formulas"].items()}
             self.typeset = aligned([(latex_name(n), latex(f, latex_name)) for n, f in read.items()])
         return regression, code
@@ -115,7 +114,7 @@ class CovariateForm:
         return formulas
 
 
-def _words_for(column: pd.Series) -> set[str]:
+def _words_for(name: Any, table: Table) -> set[str]:
     """What a formula may call the column, or the indicator of one of its levels."""
-    levels = [] if has_numbers(column) else column.astype("category").cat.categories
-    return {str(column.name), *(f"{column.name}_{level}" for level in levels)}
+    levels = None if has_numbers(table[name]) else levels_of(name, table[name])
+    return {str(name), *(f"{name}_{level}" for level in levels or ())}

@@ -4,8 +4,6 @@ import math
 from functools import cache
 from typing import Any
 
-import pandas as pd
-
 from likelihood_lab import models
 from likelihood_lab.errors import ModelError
 from likelihood_lab.explore.arguments import read_model
@@ -20,6 +18,7 @@ from likelihood_lab.explore.workbench_app.boxes import (
     text_box,
     with_brackets,
 )
+from likelihood_lab.explore.workbench_app.table import Table
 from likelihood_lab.models import Model
 
 FORMULA, SCIPY, GIVEN = "Type a formula", "One of SciPy's", "The model passed in"
@@ -131,7 +130,7 @@ class ModelForm:
             return self.given.family.links
         return FAMILIES[family].links if family in FAMILIES else ()
 
-    def known_columns(self, table: pd.DataFrame | None) -> list[str]:
+    def known_columns(self, table: Table | None) -> list[str]:
         """The columns that give a known value for each row, as in trials=n."""
         names = [value for value in self._known_values().values() if isinstance(value, str)]
         for name in names:

@@ -4,14 +4,12 @@ import io
 from dataclasses import dataclass
 from typing import Any
 
-import pandas as pd
-
 from likelihood_lab import datasets
 from likelihood_lab.datasets import limits
-from likelihood_lab.datasets.reading import Options, read_numbered
 from likelihood_lab.errors import DataError
 from likelihood_lab.explore.controls import choice
 from likelihood_lab.explore.workbench_app.boxes import NEW_ROW, read_settings, reveal, text_box
+from likelihood_lab.explore.workbench_app.table import Table, is_frame
 from likelihood_lab.explore.workbench_app.upload import Upload, keep_upload
 
 GIVEN, UPLOADED = "The data passed in", "The uploaded file"
@@ -28,7 +26,7 @@ READING = {
 
 @dataclass(frozen=True)
 class Source:
-    """A table is indexed by its rows' numbers. `code` defines `table`, unless it was passed in."""
+    """A table knows its rows' numbers. `code` defines `table`, unless it was passed in."""
 
     table: Any
     title: str
@@ -68,16 +66,18 @@ class SourceForm:
             return self._last_read[1]
         if name == GIVEN:
             return Source(_numbered(self.given), "the data passed in", None)
-        return Source(_numbered(datasets.load(name)), name, f"table = ll.datasets.load({name!r})")
+        return Source(Table.built_in(name), name, f"table = ll.datasets.load({name!r})")
 
 
 def _numbered(data: Any) -> Any:
-    if isinstance(data, pd.DataFrame):
-        return data.set_axis(pd.RangeIndex(1, len(data) + 1))
+    if is_frame(data):
+        return data.set_axis(range(1, len(data) + 1))
     return data
 
 
 def _read_upload(file: Any, options: dict[str, Any]) -> Source:
+    from likelihood_lab.datasets.reading import Options, read_numbered  # This imports pandas.
+
     name = file["name"]
     if file["size"] > limits.MAX_BYTES:
         raise DataError(

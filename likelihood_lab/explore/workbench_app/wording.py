@@ -1,7 +1,8 @@
 """Put the package's messages, which speak of Python, in terms of the workbench's form."""
 
 import re
-from collections.abc import Sequence
+
+import numpy as np
 
 _IN_THE_FORM = {
     r"give discrete=True": 'tick "x is a count"',
@@ -22,7 +23,7 @@ _PYTHON = re.compile(r"\bll\.|\b(Model|Likelihood|fit|model)\.\w|\b(start|method
 _POSITION = re.compile(r"at position (\d+) \(counting from 0\)")
 
 
-def in_form_terms(message: str, rows: Sequence[int] | None) -> str:
+def in_form_terms(message: str, rows: np.ndarray | None) -> str:
     """`rows` holds the number, in its file, of each row that was fitted."""
     for python, words in _IN_THE_FORM.items():
         message = re.sub(python, words, message)

@@ -8,6 +8,7 @@ from typing import Any
 import ipywidgets as widgets
 
 from likelihood_lab.errors import LikelihoodError, ModelError
+from likelihood_lab.explore import lifetime
 from likelihood_lab.explore.frame import Explorer, Reading, Values
 from likelihood_lab.explore.panel import _Picture
 from likelihood_lab.explore.topics.likelihood import SlidingDensity
@@ -59,6 +60,17 @@ def _remark(text: str) -> str:
 def _as_read(latex: str | None) -> str:
     row = '<div style="display:flex;align-items:center;gap:1em">Read as<span>{}</span></div>'
     return row.format(escape(latex)) if latex else ""
+
+
+def _diagnostics_png(fit: Fit, label: str) -> bytes:
+    rows, columns = grid_shape(len(fit.estimate) + 2)
+    figure = Figure(height=70 + 215 * rows)
+    panels = figure.subplots(rows, columns).ravel()
+    diagnostics(fit, panels, label)
+    for unused in (ax for ax in panels if not (ax.lines or ax.texts)):
+        unused.set_axis_off()
+    style.legend(figure)
+    return png([figure.picture()])
 
 
 class Workbench(Explorer):
@@ -113,7 +125,7 @@ class Workbench(Explorer):
             self.in_use.value = _remark(selection.description)
             self._analyse(selection)
         except LikelihoodError as error:
-            rows = None if selection is None or selection.table is None else selection.table.index
+            rows = None if selection is None or selection.table is None else selection.table.rows
             raise type(error)(in_form_terms(str(error), rows)) from None
 
     def _analyse(self, selection: Selection) -> None:
@@ -177,14 +189,8 @@ class Workbench(Explorer):
         self.python.value = _section("The same in Python", listing)
 
     def _show_diagnostics(self, fit: Fit, label: str) -> None:
-        rows, columns = grid_shape(len(fit.estimate) + 2)
-        figure = Figure(height=70 + 215 * rows)
-        panels = figure.subplots(rows, columns).ravel()
-        diagnostics(fit, panels, label)
-        for unused in (ax for ax in panels if not (ax.lines or ax.texts)):
-            unused.set_axis_off()
-        style.legend(figure)
-        self.diagnostics.value = png([figure.picture()])
+        with lifetime.clearing_up():
+            self.diagnostics.value = _diagnostics_png(fit, label)
         reveal(self.diagnostics, True)
 
     def _show_tables(self, fit: Fit) -> list[str]:
