@@ -58,12 +58,31 @@ def test_the_built_in_families_need_no_sympy():
         ("01_likelihood", {"scipy.special"}),
         ("07_cramer_rao", {"scipy.special", "sympy"}),
         ("12_regression_and_censoring", {"scipy.special", "sympy"}),
+        ("16_several_restrictions", {"scipy.special", "sympy"}),
         ("17_conditional_models", {"scipy.special", "sympy"}),
+        ("18_em", {"scipy.special", "scipy.linalg", "scipy.stats"}),
+        ("project", {"sympy"}),
     ],
 )
 def test_a_lecture_without_tables_loads_no_pandas(lecture, allowed):
     cells = nbformat.read(NOTEBOOKS / f"{lecture}.ipynb", 4).cells
     assert large_libraries("\n".join(c.source for c in cells if c.cell_type == "code")) <= allowed
+
+
+def test_the_workbench_needs_no_pandas_for_a_built_in_data_set():
+    code = """
+bench = ll.explore.workbench()
+for name, value in [
+    ("data", "leukaemia_remission"),
+    ("family", "Weibull"),
+    ("censored", ("relapsed", 0)),
+    ("regression", "linear in some columns"),
+    ("covariates", ("treatment",)),
+]:
+    bench.controls[name].value = value
+assert "treatment_control" in bench.fit.estimate
+"""
+    assert "pandas" not in large_libraries(code)
 
 
 def test_complete_separation_is_shown_without_a_linear_program():
