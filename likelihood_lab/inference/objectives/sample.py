@@ -162,6 +162,14 @@ class Sample(Objective):
             return self.lengths(rows)
         return np.broadcast_to(unit_of(found, j, self.batch, self.lengths(rows)), len(rows))
 
+    @cached_property
+    def _ordered(self) -> Array:
+        return np.sort(self.batch.x).T
+
+    def corners(self, rows: Array) -> Array | None:
+        alike = self.kinked and self.batch.x.ndim == 2 and not self.batch.covariates
+        return self._ordered[:, rows] if alike else None
+
     def scatter(self, theta: Array, rows: Array) -> Array:
         return self.outer_product(theta, rows, None)
 

@@ -98,6 +98,10 @@ class Surface:
         """(k, k, B) matrices like each function's curvature, even at a kink; None if unknown."""
         return None
 
+    def corners(self, rows: Array) -> Array | None:
+        """(C, B) rising values at which a kinked variable is likely to have its corners."""
+        return None
+
     def lengths(self, rows: Array) -> Array:
         """A distance over which each function changes much, for a variable that is a position."""
         return np.ones(len(rows))
