@@ -8,8 +8,9 @@ from ..errors import DataError, ModelError, NotRegularError
 from ..numerics.arrays import Array, diagonal, inverse, quietly
 from ..numerics.maximiser.climb import climb
 from ..numerics.maximiser.surface import Limits, Surface
+from .estimation import estimate_each
 from .fit import Fit
-from .maxima import Maxima, maximise
+from .maxima import Maxima
 from .methods.replicates import DEFAULT_REPS, refit
 from .objectives.objective import Objective
 from .results import TestResult, chi_squared_p, simulated_p
@@ -209,7 +210,7 @@ def _simulated_roots(small: Maxima, large: Maxima, reps: int, seed: Any) -> Arra
         )
 
     def root(fits: Maxima) -> Array:
-        wider = maximise(large.objective.refitted_to(fits.objective), guess=large.theta)  # type: ignore[arg-type]
+        wider = estimate_each(large.objective.refitted_to(fits.objective), large.theta)  # type: ignore[arg-type]
         # Where the larger model has no maximum, its supremum is usually the smaller model's.
         gain = wider.value + wider.objective.constant - fits.value - fits.objective.constant
         return np.sqrt(2 * np.fmax(gain, 0))

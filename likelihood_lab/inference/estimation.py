@@ -4,11 +4,11 @@ from copy import copy
 
 import numpy as np
 
-from ..errors import ModelError, NoMaximumError
+from ..errors import LikelihoodError, ModelError, NoMaximumError
 from ..models.parameters import Derives, Values
 from ..numerics import work
 from ..numerics.arrays import Array, all_of
-from ..numerics.maximiser.search import rounding
+from ..numerics.maximiser.search import best_peaks, is_soft, rounding
 from ..numerics.maximiser.surface import SAME_HEIGHT, Status
 from .curvature import curvature_holds, polished, remeasured
 from .maxima import Maxima, highest, maximise, maximise_from, searcher
@@ -18,13 +18,16 @@ from .reasons import refusal, require_no_higher_edge, spike_at_an_end
 
 ENCLOSED = 1e-3  # A kinked top is a peak if the profile falls by this much on every side.
 NOISY = 1e-7  # Heights with more rounding error than this are jagged enough to pass for kinks.
+STIFF = 1e4  # Times the usual curvature: a standard error a hundredth of the usual one.
 UNCHANGED = 1e-9  # Relative. The same function gives the same heights more closely than this.
 
 
 def estimate(objective: Objective, start: Values | None) -> Maxima:
     with work.allowance(objective.size[0]):
         maxima = _from_start(objective, start) if start else maximise(objective)
-        if not (maxima.found[0] or objective.vouched_for):
+        if not maxima.found[0]:
+            if plain := objective.why_no_maximum(maxima.ends):
+                raise NoMaximumError(plain)
             maxima = _without_spikes(maxima)
         if maxima.found[0] and _differenced(objective):
             maxima = polished(maxima)
@@ -35,6 +38,24 @@ def estimate(objective: Objective, start: Values | None) -> Maxima:
         require_no_higher_edge(maxima)
         _ = maxima.irregular  # This checks the total mass at the estimate.
     return maxima
+
+
+def estimate_each(objective: Objective, guess: Array | None) -> Maxima:
+    """The maxima of many samples. Differences can feign a peak, on a plateau or against an end of
+    the support. So one that is soft, or far stiffer than the rest, gets a single fit's checks."""
+    maxima = maximise(objective, guess=guess)
+    if maxima.ends is None or not (objective.numerical and maxima.found.any()):
+        return maxima
+    best, theta = best_peaks(maxima.ends), maxima.theta
+    odd = is_soft(best) | (best.firmness > STIFF * np.median(best.firmness[maxima.found]))
+    for row in np.flatnonzero(odd & maxima.found)[:, None]:
+        one = Maxima(objective.take(row), theta[:, row], maxima.ends[:, row])
+        if not curvature_holds(one):
+            try:
+                theta[:, row] = estimate(one.objective, None).theta
+            except LikelihoodError:
+                theta[:, row] = np.nan
+    return Maxima(objective, theta, maxima.ends)
 
 
 def _differenced(objective: Objective) -> bool:
@@ -96,7 +117,7 @@ def _falls(objective: Objective, theta: Array) -> Array:
 def _without_spikes(maxima: Maxima) -> Maxima:
     """A climb that sticks at an infinite density can look level, but it does not beat a peak."""
     objective, ends = maxima.objective, maxima.ends
-    if ends is None or not ends.peaked.any():
+    if ends is None or objective.vouched_for or not ends.peaked.any():
         return maxima
     for place in np.flatnonzero(ends.status[:, 0] == Status.PLATEAU):
         if spike_at_an_end(objective, ends.theta[:, place]):

@@ -220,10 +220,12 @@ def _from_one_start(
         reached = (first == limits.ends[..., :PILOT]).all(axis=2, keepdims=True) & limits.closed
         start = np.where(reached[0], limits.ends[0], np.where(reached[1], limits.ends[1], start))
     ends = search.climb(start[:, None], rows)
+    climbed = ends.peaked[0]
+    ends = search.with_far_plateau(ends, rows)[0]
     peaked = np.flatnonzero(ends.peaked[0])
     if len(peaked) > FEW and not objective.one_peak(fixed):
         results = np.vstack(
-            [ends.theta[:, 0, peaked], ends.value[:, peaked], ends.firmness[:, peaked]]
+            [ends.theta[:, 0, peaked], ends.value[0, peaked], ends.firmness[0, peaked]]
         )
         order = np.argpartition(results, [SUSPECTS, -SUSPECTS], axis=1)
         odd = np.unique(peaked[np.r_[order[:, :SUSPECTS].ravel(), order[:, -SUSPECTS:].ravel()]])
@@ -234,4 +236,4 @@ def _from_one_start(
         )
         if (rivals | lost).any():
             return ends, rows
-    return ends, np.flatnonzero(~ends.peaked[0]) if len(peaked) > FEW else rows
+    return ends, np.flatnonzero(~climbed) if len(peaked) > FEW else rows

@@ -16,6 +16,7 @@ from ..numerics.maximiser.surface import SAME_HEIGHT, Status
 from ..numerics.stretch import to_line
 from .maxima import ROW, Maxima, searcher
 from .objectives.objective import Objective
+from .objectives.plain_reasons import fate
 
 DEPENDENT = 100  # Times their precision. Scores that cancel so nearly are linearly dependent.
 INVOLVED = 0.05  # A parameter takes part in that dependence if its weight in it is larger.
@@ -194,9 +195,7 @@ def _fates(objective: Objective, theta: Array, status: int) -> list[str]:
             flat += [] if ways else [name]
         for side in ways:
             limit, allowed = objective.limits.ends[side, j, 0], objective.space.ranges[name]
-            if np.isinf(limit):
-                fates.append(f"{name} runs off to {'infinity' if side else '−∞'}")
-            elif limit not in (allowed.low, allowed.high):
+            if limit not in (allowed.low, allowed.high):
                 there = np.where(np.arange(objective.k)[:, None] == j, limit, theta)
                 if np.isfinite(objective.values(there, ROW)[0]):
                     return []  # The end can be reached, so the maximum may be on it.
@@ -204,7 +203,7 @@ def _fates(objective: Objective, theta: Array, status: int) -> list[str]:
                     f"{name} approaches {limit:.6g}, where an end of the support meets the data"
                 )
             elif not allowed.contains(limit):
-                fates.append(f"{name} approaches {limit:g}, which its range {allowed} leaves out")
+                fates.append(fate(name, limit, allowed))
     return fates or [f"{name} changes, so the data cannot identify it" for name in flat]
 
 

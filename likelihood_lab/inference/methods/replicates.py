@@ -10,7 +10,8 @@ from ...errors import ModelError
 from ...models.model import MAX_DRAWS
 from ...models.parameters import whole_number
 from ...numerics.arrays import Array
-from ..maxima import Maxima, maximise
+from ..estimation import estimate_each
+from ..maxima import Maxima
 from ..objectives.objective import Objective
 
 PIECE = 1_000_000  # Observations held in memory at a time.
@@ -59,5 +60,5 @@ def refit(
         replicates = (
             objective.simulated(rng, size, theta) if simulate else objective.resampled(rng, size)
         )
-        results.append(measure(maximise(replicates, guess=theta[:, None])))
+        results.append(measure(estimate_each(replicates, theta[:, None])))
     return np.concatenate(results)

@@ -5,6 +5,7 @@ import numpy as np
 from ...models.batch import Batch
 from ...models.maps import DESIGN
 from ...models.model import Model
+from ...models.ranges import Range
 from ...numerics.arrays import Array, quietly
 from ...numerics.maximiser.surface import Status, Summit
 from ..observations import reach
@@ -57,6 +58,14 @@ def plain_reason(model: Model, batch: Batch, ends: Summit | None) -> str:
     if unstarted and family.no_maximum and not model.map.formulas:
         return f"There is no maximum. {family.no_maximum}"
     return ""
+
+
+def fate(name: str, limit: float, allowed: Range) -> str:
+    """What to say of a parameter that heads for a limit of its range."""
+    if np.isinf(limit):
+        return f"{name} runs off to {'infinity' if limit > 0 else '−∞'}"
+    left_out = "" if allowed.contains(limit) else f", which its range {allowed} leaves out"
+    return f"{name} approaches {limit:g}{left_out}"
 
 
 def _in_regression(model: Model, batch: Batch, present: Array, ends: Summit | None) -> str:

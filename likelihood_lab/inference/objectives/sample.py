@@ -15,6 +15,7 @@ from ...numerics.arrays import Array, any_of, stacked
 from ...numerics.maximiser.surface import Limits, Status, Summit
 from ..observations import like
 from . import linear, starts
+from .cliffs import Cliffs, position_of
 from .coefficients import unit_of
 from .objective import Fixed, Objective
 from .plain_reasons import plain_reason
@@ -170,6 +171,14 @@ class Sample(Objective):
         alike = self.kinked and self.batch.x.ndim == 2 and not self.batch.covariates
         return self._ordered[:, rows] if alike else None
 
+    @cached_property
+    def cliffs(self) -> Cliffs | None:
+        j = None if self.vouched_for or self.whole is not None else position_of(self.model)
+        return None if j is None else Cliffs(self, self.model, self.batch, j)
+
+    def far_plateau(self, rows: Array, to_beat: Array) -> Summit | None:
+        return self.cliffs.best(rows, to_beat)[0] if self.cliffs else None
+
     def scatter(self, theta: Array, rows: Array) -> Array:
         return self.outer_product(theta, rows, None)
 
@@ -306,7 +315,8 @@ class Sample(Objective):
         return stacked(values[name] for name in model.parameters)
 
     def why_no_maximum(self, ends: Summit | None) -> str:
-        return plain_reason(self.model, self.batch, ends)
+        reason = plain_reason(self.model, self.batch, ends)
+        return reason or (self.cliffs.reason(ends) if self.cliffs and ends is not None else "")
 
     # What needs the model
 

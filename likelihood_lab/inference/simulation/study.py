@@ -14,8 +14,9 @@ from ...models.parameters import Derives, Values, describe
 from ...models.regression import require_model
 from ...numerics.arrays import Array, diagonal, quietly, slices, stacked
 from ..covariance import choose, covariance, covariance_at
+from ..estimation import estimate_each
 from ..likelihood import Likelihood
-from ..maxima import Maxima, maximise
+from ..maxima import Maxima
 from ..methods import METHODS
 from ..methods.replicates import pieces, with_progress
 from ..methods.request import NAMES, Request
@@ -157,7 +158,7 @@ class Study(Derives):
 
     @quietly()
     def _fitted(self, objective: Objective) -> Maxima:
-        maxima = maximise(objective, guess=self._true_theta if self.model is self.source else None)
+        maxima = estimate_each(objective, self._true_theta if self.model is self.source else None)
         # This checks the total mass at the estimates.
         _ = objective.vouched_for or maxima.irregular
         return maxima

@@ -9,10 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array, all_of
+from ..arrays import Array, all_of, any_of
 from ..stretch import from_line, to_line
 from .climb import climb
 from .newton import MAX_STEPS, USUAL, Effort
+from .race import MARGIN
 from .scout import Scout, varied
 from .surface import SAME_HEIGHT, Status, Summit, Surface
 
@@ -24,6 +25,7 @@ DOUBT = 30  # Times the rounding error that so few nudges show. Elsewhere it may
 NEARBY = np.outer(
     [-1, 1], [0.02, 0.05, 0.1, 0.2, 0.4]
 ).ravel()  # Of the range over √n: a few errors.
+MOST_CORNERS = 40  # Among more, the peaks are so crowded that NEARBY finds the further ones.
 RUNGS = np.array([-32, -16, -8, -3, -1, 1, 3, 8, 16, 32.0])  # Moves on a log scale.
 NEAR_RUNG, DEEP = 3, 10  # A profile that has fallen so deep by that rung is followed no further.
 FAR_STEPS = 24  # For the rungs beyond, where a longer climb mostly wanders in rounding error.
@@ -67,17 +69,32 @@ class Search:
         )
         if not len(self.free):
             return ends
+        ends, far = self.with_far_plateau(ends, rows)
         todo = (~_agreed(ends) | is_soft(ends)[0] | many | self._thorough).nonzero()[0]
+        bars = far + 2 * MARGIN  # Climbs that are only on their way there may stop.
         if len(todo):
             wide = scout.wide([c[:, todo] for c in candidates], rows[todo], guess is not None)
-            ends = self._more(ends, wide, rows, todo)
+            ends = self._more(ends, wide, rows, todo, bars)
         rivals = scout.rivals(best_peaks(ends).theta, candidates, rows)
         if rivals.size:
             more = self.climb(rivals, rows, self._race(rows, _firm_height(ends)))
             ends = joined(ends, more, np.arange(len(rows)))
         if self.surface.kinked and len(self.free) > 1:
-            ends = joined(ends, self._past_next_kinks(ends.theta[:, 0], rows), np.arange(len(rows)))
-        return self.persist(ends, rows)
+            best = ends[ends.peaked.argmax(axis=0), np.arange(len(rows))]
+            top = np.where(best.peaked, best.theta, [values[0] for values in candidates])
+            ends = joined(ends, self._past_next_kinks(top, rows), np.arange(len(rows)))
+        todo = (ends.value[0] > bars).nonzero()[0]
+        if len(todo) == len(rows) or not any_of(far > -np.inf):
+            return self.persist(ends, rows)
+        return joined(ends, self.persist(ends[:, todo], rows[todo]), todo) if len(todo) else ends
+
+    def with_far_plateau(self, ends: Summit, rows: Array) -> tuple[Summit, Array]:
+        """Add it where no end is clearly higher. Also gives its heights there, and −∞ elsewhere."""
+        far = None if self.pinned.any() else self.surface.far_plateau(rows, ends.value[0])
+        if far is None or not len(todo := (far.value > ends.value[0] - MARGIN).nonzero()[0]):
+            return ends, np.full(len(rows), -np.inf)
+        heights = np.where(far.value > ends.value[0] - MARGIN, far.value, -np.inf)
+        return joined(ends, far[None, todo], todo), heights
 
     def _race(self, rows: Array, bars: Any) -> Effort:
         """For climbs that matter only if they reach the `bars`, or a peak of their own soon."""
@@ -87,18 +104,24 @@ class Search:
         heights[rows] = bars
         return Effort(bars=heights)
 
-    def _more(self, ends: Summit, starts: Array, rows: Array, todo: Array) -> Summit:
+    def _more(
+        self, ends: Summit, starts: Array, rows: Array, todo: Array, bars: Any = -np.inf
+    ) -> Summit:
         """Add climbs from far-flung starts, on the functions `rows[todo]`."""
-        more = self.climb(starts, rows[todo], self._race(rows, _firm_height(ends)))
+        more = self.climb(starts, rows[todo], self._race(rows, np.fmax(_firm_height(ends), bars)))
         return joined(ends, self._confirmed(more, rows[todo]), todo)
 
     def _past_next_kinks(self, top: Array, rows: Array) -> Summit:
         """Each kink may hold a peak of its own, which shows only once the rest have adapted."""
         j = self.surface.kinked[0]
         error = self.surface.length(j, rows) / np.sqrt(self.surface.size[rows])
-        offsets = NEARBY[:, None] * error * (j in self.free)
+        places = top[j] + NEARBY[:, None] * error * (j in self.free)
+        if j in self.free and (corners := self.surface.corners(rows)) is not None:
+            places = np.vstack([places, _nearest(corners, top[j])])
         held = Search(self.surface, self.pinned | np.isin(np.arange(len(top)), self.surface.kinked))
-        return self.climb(held.climb(varied(top, j, top[j] + offsets), rows).theta[:, :2], rows)
+        ends = held.climb(varied(top, j, places), rows)
+        ends.value[ends.value == np.inf] = -np.inf  # A spike is no peak.
+        return self.climb(_highest_first(ends).theta[:, :2], rows)
 
     def persist(self, ends: Summit, rows: Array, ladder: bool = True) -> Summit:
         """Where the highest end is no firm peak, climb on from it, and from far along its
@@ -178,6 +201,14 @@ class Search:
         ends.status[doubtful] = status
         ends.value[doubtful] = np.where(status == Status.PEAK, top, np.fmax(top - noise, -np.inf))
         return _highest_first(ends)
+
+
+def _nearest(corners: Array, place: Array) -> Array:
+    """A run of the (C, B) corners around each place. If it is not one, the points between them."""
+    count = min(len(corners), MOST_CORNERS)
+    first = ((corners < place).sum(axis=0) - count // 2).clip(0, len(corners) - count)
+    run = np.take_along_axis(corners, first + np.arange(count)[:, None], 0)
+    return np.where((run == place).any(axis=0), run, (run + np.vstack([run[1:], run[-1:]])) / 2)
 
 
 def rounding(surface: Surface, theta: Array, rows: Array) -> Array:

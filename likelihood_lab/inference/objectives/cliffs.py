@@ -1,0 +1,139 @@
+"""Limiting models whose density ends in a cliff, as the skew normal's does when it is a half
+normal.
+
+A cliff beside the smallest or largest observation wastes no mass, so it often beats a firm peak.
+A valley parts the two, and the way up is too narrow for a climb to find. So it is tried directly.
+"""
+
+from functools import cache
+from itertools import product
+
+import numpy as np
+
+from ...models.batch import Batch
+from ...models.model import Model
+from ...numerics.arrays import Array, any_of
+from ...numerics.maximiser.climb import climb
+from ...numerics.maximiser.newton import Effort
+from ...numerics.maximiser.race import MARGIN
+from ...numerics.maximiser.search import DOUBT, rounding
+from ...numerics.maximiser.surface import Status, Summit
+from ...numerics.stretch import from_line, to_line
+from .objective import Objective
+from .plain_reasons import fate
+
+SIZES = range(3, 6)  # Parameters. With fewer, the limit would have no spread of its own to fit.
+DEEP, DEEPER = 15, 21  # How far the parameters go towards their limits, on a log scale.
+ROOM = 2 / 3  # The gap from the cliff to the data closes this fast, so it dwarfs the cliff's width.
+SHEER = 3  # The log likelihood loses more than this if an observation goes over the cliff.
+HOPELESS = 8  # For each term. Fitting the limit's spread gains less than this.
+LEVEL = 1e-3  # For each term. Going deeper gains less, unless the density is growing a spike.
+STEPS = 20
+
+
+@cache
+def _ways(k: int, j: int) -> Array:
+    """(k, W) signs: one or two parameters go to a limit, and j goes outside the data."""
+    signs = np.array([*product((-1, 0, 1), repeat=k)]).T
+    return signs[:, (signs[j] != 0) & np.isin(np.count_nonzero(signs, axis=0), (2, 3))]
+
+
+def position_of(model: Model) -> int | None:
+    """The one parameter that could say where a cliff is: a location, or else a scale."""
+    if len(model.parameters) not in SIZES or not model.regular:
+        return None
+    powers, logs, shifts = model.dimensions
+    if powers is None:
+        return None
+    places = np.flatnonzero(powers + logs if shifts is None else shifts)
+    return int(places[0]) if len(places) == 1 else None
+
+
+class Cliffs:
+    """Those of an objective's samples, whose parameter j is the `position_of` their model."""
+
+    def __init__(self, objective: Objective, model: Model, batch: Batch, j: int) -> None:
+        self.objective, self.j = objective, j
+        powers, logs, shifts = model.dimensions
+        assert powers is not None
+        extremes = np.array([batch.smallest, batch.largest])
+        rate = (powers + logs if shifts is None else shifts)[j]
+        self._extremes = np.sort(
+            rate * (np.log(np.abs(extremes)) if shifts is None else extremes), 0
+        )
+        self._sign = np.sign(rate if shifts is not None else rate * extremes[0, 0])
+        self._spread = np.ptp(self._extremes, axis=0) / 4
+        self._units = np.outer(powers, np.log(self._spread))
+
+    def _points(self, ways: Array, rows: Array, depth: float, side: int = 1) -> Array:
+        """θ for (k, ..., B) ways. A `side` of −1 puts the cliff just inside the data."""
+        limits, j = self.objective.limits, self.j
+        theta = np.empty(np.broadcast_shapes(ways.shape, rows.shape))
+        for i, (way, unit) in enumerate(zip(ways, self._units[:, rows], strict=True)):
+            if i == j:
+                gap = side * self._spread[rows] * np.exp(-ROOM * depth)
+                line = np.where(way < 0, *self._extremes[:, rows]) + way * gap
+            elif limits.unlimited[i, 0]:
+                line = way * np.exp(unit + depth)
+            else:
+                line = unit + way * depth
+            theta[i] = from_line(line, *limits.ends[:, i, 0])
+        return theta
+
+    def best(self, rows: Array, to_beat: Array) -> tuple[Summit, Array]:
+        """A point far up the highest way for each sample, and that (k, B) way.
+
+        It is a plateau, whose value is the limit's. Where there is none, it is unstarted.
+        """
+        objective, every = self.objective, _ways(self.objective.k, self.j)
+        points = np.stack([self._points(every[..., None], rows, DEEP, s) for s in (1, -1)], axis=1)
+        outside, inside = objective.heights(points, rows)
+        sheer = (inside < outside - SHEER) & (outside > to_beat - HOPELESS * objective.size[rows])
+        sides = sheer & (every[self.j] == [[-1], [1]])[..., None]
+        chosen = np.where(sides, outside, -np.inf).argmax(axis=1)
+        ends, ways = Summit.unstarted(points[:, 0, :2]), every[:, chosen]
+        if any_of(sheer):
+            side, place = sides.any(axis=1).nonzero()
+            ends[side, place] = self._followed(ways[:, side, place], rows[place])
+        higher = ends.value.argmax(axis=0), np.arange(len(rows))
+        return ends[higher], ways[:, *higher]
+
+    def reason(self, ends: Summit) -> str:
+        """Why the first sample has no maximum, if a cliff is as high as any of these ends."""
+        real = ends[np.isfinite(ends.value[:, 0]), 0]
+        noise = DOUBT * rounding(self.objective, real.theta, np.zeros(len(real.value), int))
+        top = (real.value - noise).max(initial=-np.inf, keepdims=True)
+        far, way = self.best(self.objective.rows[:1], top)
+        if not far.value[0] > top[0] - 2 * MARGIN:
+            return ""
+        space, limits = self.objective.space, self.objective.limits.ends[..., 0]
+        fates = [
+            fate(name, limits[int(way[i, 0] > 0), i], space.ranges[name])
+            for i, name in enumerate(space.parameters)
+            if way[i, 0] and i != self.j
+        ]
+        side = "smallest" if way[self.j, 0] * self._sign < 0 else "largest"
+        return (
+            "There is no maximum. The estimate runs off: the likelihood keeps rising as "
+            f"{', and '.join(fates)}. In that limit the density stops abruptly at the {side} "
+            "observation, which fits better than any peak found."
+        )
+
+    def _followed(self, ways: Array, rows: Array) -> Summit:
+        """Fit what the limit leaves free, and see whether the heights level off further on."""
+        objective, start = self.objective, self._points(ways, rows, DEEP)
+        position = np.arange(objective.k)[:, None] == self.j
+        running = (ways != 0) & ~position
+        pinned = position | running & (running.cumsum(axis=0) == 1)
+        ends = climb(objective, start, rows, pinned, Effort(STEPS))
+        near, further = objective.values(ends.theta, rows), self._points(ways, rows, DEEPER)
+        low, high = objective.limits.ends
+        fitted = to_line(ends.theta, low, high) - to_line(start, low, high)
+        fitted *= np.where(objective.limits.unlimited & running, np.exp(DEEPER - DEEP), 1)
+        theta = from_line(to_line(further, low, high) + fitted, low, high)
+        rise = objective.values(theta, rows) - near
+        level = (rise > 0) & (rise < LEVEL * objective.size[rows])
+        # What is left to gain shrinks with the gap.
+        limit = near - rise / np.expm1(-ROOM * (DEEPER - DEEP))
+        status = np.where(level, Status.PLATEAU, Status.UNSTARTED)
+        return Summit(theta, np.where(level, limit, -np.inf), status, np.zeros(len(rows)))

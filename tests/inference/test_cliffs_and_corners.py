@@ -1,0 +1,99 @@
+"""Highest points that no climb finds: limits with a sharp end, and peaks at the observations."""
+
+import numpy as np
+import pytest
+from numpy import inf, log
+from scipy import stats
+
+import likelihood_lab as ll
+
+REAL, POSITIVE = (-inf, inf), (0, inf)
+
+
+def half_normal(x):
+    squares = min(np.mean((x - end) ** 2) for end in (x.min(), x.max()))
+    return len(x) * (log(2) - log(2 * np.pi * squares) / 2 - 0.5)
+
+
+def shifted_exponential(x):
+    return -len(x) * (1 + log(x.mean() - x.min()))
+
+
+def pareto(x):
+    return shifted_exponential(log(x)) - log(x).sum()
+
+
+def burr(scale="s"):
+    formula = "log(c*d/S) + (c-1)*log(x/S) - (d+1)*log(1 + (x/S)^c)".replace("S", f"({scale})")
+    ranges = {"c": POSITIVE, "d": POSITIVE, "s": REAL if "exp" in scale else POSITIVE}
+    return ll.Model.from_formula(formula, POSITIVE, ranges)
+
+
+LIMITS = {
+    "skew normal": (lambda: ll.Model.from_scipy(stats.skewnorm), [-5, 1e5, 300], half_normal),
+    "exponential and normal": (
+        lambda: ll.Model.from_scipy(stats.exponnorm),
+        [6, 0.003, 1e-4],
+        shifted_exponential,
+    ),
+    "Burr by its scale": (burr, [12, 0.15, 50], pareto),
+    "Burr by its rate": (lambda: burr("1/s"), [12, 0.15, 50], pareto),
+    "Burr by its log scale": (lambda: burr("exp(s)"), [12, 0.15, -4], pareto),
+}
+
+
+@pytest.mark.parametrize("name", LIMITS)
+def test_no_estimate_is_lower_than_a_limit_with_a_cliff(name):
+    make, truth, limit = LIMITS[name]
+    model = make()
+    study = ll.study(model, model.named(truth), 50, 60, seed=3)
+    estimates, samples = np.array([*study.estimates.values()]).T, study.samples
+    lost = np.isnan(estimates[:, 0])
+    assert 3 < lost.sum() < 30
+    for x, theta in zip(samples[~lost], estimates[~lost], strict=True):
+        assert model.log_density(x, model.named(theta)).sum() > limit(x)
+    side = "largest" if name == "skew normal" else "smallest"
+    for x in samples[lost][:4]:
+        with pytest.raises(ll.NoMaximumError, match=f"stops abruptly at the {side}"):
+            ll.fit(model, x)
+
+
+def test_a_sample_is_refused_only_if_the_limit_beats_its_peak():
+    model, refused = ll.Model.from_scipy(stats.skewnorm), 0
+    for seed in range(12):
+        x = stats.skewnorm.rvs(4, size=50, random_state=seed)
+        peak = stats.skewnorm.logpdf(x, *stats.skewnorm.fit(x)).sum()
+        if peak > half_normal(x):
+            assert ll.fit(model, x).loglik == pytest.approx(peak, abs=1e-4)
+        else:
+            refused += 1
+            with pytest.raises(ll.NoMaximumError, match="a runs off to infinity"):
+                ll.fit(model, x)
+    assert 0 < refused < 12
+
+
+@pytest.mark.parametrize("n", [15, 30])
+def test_the_asymmetric_laplace_peaks_at_the_best_observation(n):
+    model = ll.Model.from_scipy(stats.laplace_asymmetric)
+    study = ll.study(model, {"kappa": 1.5, "loc": 1, "scale": 1}, n, 45, seed=n)
+    for x, found in zip(study.samples, study.estimates["loc"], strict=True):
+        above, below = (np.maximum(s * (x - x[:, None]), 0).mean(axis=1) for s in (1, -1))
+        best = x[(np.sqrt(above) + np.sqrt(below)).argmin()]
+        assert found == pytest.approx(best if x.min() < best < x.max() else np.nan, nan_ok=True)
+
+
+@pytest.mark.parametrize("n", [2, 7, 30, 501])
+@pytest.mark.parametrize("origin, unit", [(0, 1), (1e6, 0.1), (0, 1e-9)])
+def test_the_laplace_peaks_at_the_median_with_or_without_ties(n, origin, unit):
+    model = ll.Model.from_formula("-log(2*s) - abs(x-m)/s", REAL, {"m": REAL, "s": POSITIVE})
+    study = ll.study(model, {"m": origin, "s": unit}, n, 50, seed=n)
+    medians = np.median(study.samples, axis=1)
+    assert study.estimates["m"] == pytest.approx(medians, rel=0, abs=1e-7 * unit)
+    tied = origin + unit * np.r_[-9, np.random.default_rng(n).integers(5, size=n - 1)]
+    assert ll.fit(model, tied).estimate["m"] == pytest.approx(np.median(tied), 0, 1e-7 * unit)
+
+
+def test_a_study_takes_no_wall_for_a_peak():
+    # The generalised Pareto's likelihood is unbounded below c = −1, and has no peak at −1.
+    study = ll.study(ll.Model.from_scipy(stats.genpareto), {"c": -0.2, "scale": 2}, 20, 150, seed=1)
+    assert np.nanmin(study.estimates["c"]) > -0.99
