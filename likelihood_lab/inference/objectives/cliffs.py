@@ -7,6 +7,7 @@ A valley parts the two, and the way up is too narrow for a climb to find. So it 
 
 from functools import cache
 from itertools import product
+from typing import Any
 
 import numpy as np
 
@@ -33,9 +34,13 @@ STEPS = 20
 
 @cache
 def _ways(k: int, j: int) -> Array:
-    """(k, W) signs: one or two parameters go to a limit, and j goes outside the data."""
-    signs = np.array([*product((-1, 0, 1), repeat=k)]).T
-    return signs[:, (signs[j] != 0) & np.isin(np.count_nonzero(signs, axis=0), (2, 3))]
+    """(k, W) signs: one or two parameters go to a limit, and j goes outside the data.
+
+    The first, for comparison, goes nowhere.
+    """
+    signs = np.array([*product((0, -1, 1), repeat=k)]).T
+    moved = np.count_nonzero(signs, axis=0)
+    return signs[:, (signs[j] != 0) & np.isin(moved, (2, 3)) | (moved == 0)]
 
 
 def position_of(model: Model) -> int | None:
@@ -64,47 +69,53 @@ class Cliffs:
         self._sign = np.sign(rate if shifts is not None else rate * extremes[0, 0])
         self._spread = np.ptp(self._extremes, axis=0) / 4
         self._units = np.outer(powers, np.log(self._spread))
+        # Shapes take no units from the logs of tight data, so they have further to go.
+        self._further = np.log(self._spread).clip(max=0) * -float(shifts is None)
 
-    def _points(self, ways: Array, rows: Array, depth: float, side: int = 1) -> Array:
+    def _points(self, ways: Array, rows: Array, depth: float, side: Any = 1) -> Array:
         """θ for (k, ..., B) ways. A `side` of −1 puts the cliff just inside the data."""
-        limits, j = self.objective.limits, self.j
+        limits, (first, last) = self.objective.limits, self._extremes[:, rows]
         theta = np.empty(np.broadcast_shapes(ways.shape, rows.shape))
+        gap, depths = side * self._spread[rows] * np.exp(-ROOM * depth), depth + self._further[rows]
         for i, (way, unit) in enumerate(zip(ways, self._units[:, rows], strict=True)):
-            if i == j:
-                gap = side * self._spread[rows] * np.exp(-ROOM * depth)
-                line = np.where(way < 0, *self._extremes[:, rows]) + way * gap
+            if i == self.j:
+                line = (first + last) / 2 + way * ((last - first) / 2 + gap)
             elif limits.unlimited[i, 0]:
-                line = way * np.exp(unit + depth)
+                line = way * np.exp(unit + depths)
             else:
-                line = unit + way * depth
+                line = unit + way * depths
             theta[i] = from_line(line, *limits.ends[:, i, 0])
         return theta
 
-    def best(self, rows: Array, to_beat: Array) -> tuple[Summit, Array]:
-        """A point far up the highest way for each sample, and that (k, B) way.
+    def best(self, rows: Array) -> tuple[Summit, Array] | None:
+        """A point far up the highest way for each sample, and that (k, B) way. None if none has
+        one.
 
         It is a plateau, whose value is the limit's. Where there is none, it is unstarted.
         """
         objective, every = self.objective, _ways(self.objective.k, self.j)
-        points = np.stack([self._points(every[..., None], rows, DEEP, s) for s in (1, -1)], axis=1)
+        both = np.broadcast_to(every[:, None, :, None], (len(every), 2, every.shape[1], 1))
+        points = self._points(both, rows, DEEP, np.array([1, -1])[:, None, None])
         outside, inside = objective.heights(points, rows)
-        sheer = (inside < outside - SHEER) & (outside > to_beat - HOPELESS * objective.size[rows])
+        least = np.fmax(outside[0], -1e300) - HOPELESS * objective.size[rows]
+        sheer = (inside < outside - SHEER) & (outside > least)
+        if not any_of(sheer):
+            return None
         sides = sheer & (every[self.j] == [[-1], [1]])[..., None]
-        chosen = np.where(sides, outside, -np.inf).argmax(axis=1)
-        ends, ways = Summit.unstarted(points[:, 0, :2]), every[:, chosen]
-        if any_of(sheer):
-            side, place = sides.any(axis=1).nonzero()
-            ends[side, place] = self._followed(ways[:, side, place], rows[place])
+        ends = Summit.unstarted(points[:, 0, :2])
+        ways = every[:, np.where(sides, outside, -np.inf).argmax(axis=1)]
+        side, place = sides.any(axis=1).nonzero()
+        ends[side, place] = self._followed(ways[:, side, place], rows[place])
         higher = ends.value.argmax(axis=0), np.arange(len(rows))
         return ends[higher], ways[:, *higher]
 
     def reason(self, ends: Summit) -> str:
         """Why the first sample has no maximum, if a cliff is as high as any of these ends."""
-        real = ends[np.isfinite(ends.value[:, 0]), 0]
+        if (found := self.best(self.objective.rows[:1])) is None:
+            return ""
+        (far, way), real = found, ends[np.isfinite(ends.value[:, 0]), 0]
         noise = DOUBT * rounding(self.objective, real.theta, np.zeros(len(real.value), int))
-        top = (real.value - noise).max(initial=-np.inf, keepdims=True)
-        far, way = self.best(self.objective.rows[:1], top)
-        if not far.value[0] > top[0] - 2 * MARGIN:
+        if not far.value[0] > (real.value - noise).max(initial=-np.inf) - 2 * MARGIN:
             return ""
         space, limits = self.objective.space, self.objective.limits.ends[..., 0]
         fates = [
@@ -132,7 +143,7 @@ class Cliffs:
         fitted *= np.where(objective.limits.unlimited & running, np.exp(DEEPER - DEEP), 1)
         theta = from_line(to_line(further, low, high) + fitted, low, high)
         rise = objective.values(theta, rows) - near
-        level = (rise > 0) & (rise < LEVEL * objective.size[rows])
+        level = np.abs(rise) < LEVEL * objective.size[rows]
         # What is left to gain shrinks with the gap.
         limit = near - rise / np.expm1(-ROOM * (DEEPER - DEEP))
         status = np.where(level, Status.PLATEAU, Status.UNSTARTED)

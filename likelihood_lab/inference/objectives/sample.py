@@ -176,8 +176,9 @@ class Sample(Objective):
         j = None if self.vouched_for or self.whole is not None else position_of(self.model)
         return None if j is None else Cliffs(self, self.model, self.batch, j)
 
-    def far_plateau(self, rows: Array, to_beat: Array) -> Summit | None:
-        return self.cliffs.best(rows, to_beat)[0] if self.cliffs else None
+    def far_plateau(self, rows: Array) -> Summit | None:
+        found = self.cliffs.best(rows) if self.cliffs else None
+        return found[0] if found else None
 
     def scatter(self, theta: Array, rows: Array) -> Array:
         return self.outer_product(theta, rows, None)

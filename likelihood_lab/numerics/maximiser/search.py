@@ -90,7 +90,7 @@ class Search:
 
     def with_far_plateau(self, ends: Summit, rows: Array) -> tuple[Summit, Array]:
         """Add it where no end is clearly higher. Also gives its heights there, and −∞ elsewhere."""
-        far = None if self.pinned.any() else self.surface.far_plateau(rows, ends.value[0])
+        far = None if self.pinned.any() else self.surface.far_plateau(rows)
         if far is None or not len(todo := (far.value > ends.value[0] - MARGIN).nonzero()[0]):
             return ends, np.full(len(rows), -np.inf)
         heights = np.where(far.value > ends.value[0] - MARGIN, far.value, -np.inf)

@@ -98,9 +98,8 @@ class Surface:
         """(k, k, B) matrices like each function's curvature, even at a kink; None if unknown."""
         return None
 
-    def far_plateau(self, rows: Array, to_beat: Array) -> "Summit | None":
-        """For each function, level ground that climbs would miss. It may be lower than
-        `to_beat`."""
+    def far_plateau(self, rows: Array) -> "Summit | None":
+        """For each function, level ground that climbs would miss."""
         return None
 
     def corners(self, rows: Array) -> Array | None:
