@@ -127,3 +127,14 @@ def test_rounding_error_does_not_split_a_peak_in_two():
     fit = ll.fit(curve(t, "min(a*t, b)", a=POSITIVE, b=POSITIVE), y)
     assert all(height < fit.loglik - 1 for _, height in fit.other_maxima)
     assert (fit.estimate["a"], fit.estimate["b"]) == pytest.approx((1, 5), rel=1e-6)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_wave_is_found_whatever_its_phase(seed):
+    ranges = {"a": REAL, "b": REAL, "A": POSITIVE, "T": POSITIVE, "p": (-np.pi, np.pi)}
+    formula = "exp(a + b*t + A*sin(2*pi*t/T + p))"
+    model = ll.Regression(ll.Poisson(), {"t": np.arange(61.0)}, {"mean": formula}, ranges)
+    rng = np.random.default_rng(seed)
+    truth = {"a": 2, "b": 0.04, "A": 0.3, "T": rng.uniform(3, 25), "p": rng.uniform(-2.5, 2.5)}
+    y = model.sample(values=truth, seed=seed)
+    assert ll.fit(model, y).estimate == pytest.approx(ll.fit(model, y, start=truth).estimate, 1e-5)

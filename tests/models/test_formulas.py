@@ -231,3 +231,18 @@ def test_names_that_are_words_do_not_run_together():
     ranges = dict.fromkeys(["rate", "top"], (0, np.inf))
     model = ll.Model.from_formula("log(rate*top) - rate*top*x", (0, np.inf), ranges)
     assert r"{\mathrm{rate}} \, {\mathrm{top}}" in model._repr_latex_()
+
+
+@pytest.mark.parametrize(
+    "test, shown",
+    [
+        ("x == 12", "{x} = 12"),
+        ("x != 12", r"{x} \neq 12"),
+        ("x >= 12", r"{x} \geq 12"),
+        ("1.345 > x", "{x} < 1.345"),
+        ("x <= 12*p", r"{x} \leq 12 {p}"),
+    ],
+)
+def test_a_comparison_is_shown_as_one(test, shown):
+    model = ll.Model.from_formula(f"where({test}, log(p), -p) - x", (0, np.inf), {"p": (0, 1)})
+    assert rf"\text{{if }} {shown} \\" in model._repr_latex_()

@@ -407,3 +407,12 @@ def test_a_power_of_a_kink_when_the_location_lands_on_an_observation():
     )
     x = stats.gennorm.rvs(1.6, 1, 2, 60, random_state=1)
     assert ll.fit(model, x).loglik >= stats.gennorm.logpdf(x, *stats.gennorm.fit(x)).sum() - 1e-9
+
+
+def test_a_join_between_two_pieces_never_escapes_the_quadrature():
+    k = 1.345  # Huber's density is normal in the middle, with exponential tails.
+    total = np.sqrt(2 * pi) * (2 * stats.norm.cdf(k) - 1) + 2 * np.exp(-k * k / 2) / k
+    pieces = f"where(abs(x-m)/s < {k}, -((x-m)/s)^2/2, {k}^2/2 - {k}*abs(x-m)/s)"
+    model = ll.Model.from_formula(f"{pieces} - log(s*{total})", R, {"m": R, "s": P})
+    for s in [3, *np.random.default_rng(0).lognormal(size=60)]:
+        assert model.table({"m": 1990, "s": s}).total == pytest.approx(1, abs=1e-6)

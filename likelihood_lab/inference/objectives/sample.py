@@ -13,8 +13,7 @@ from ...models.maps import DESIGN
 from ...models.model import Model
 from ...numerics.arrays import Array, any_of, stacked
 from ...numerics.maximiser.surface import Limits, Status, Summit
-from ..observations import like
-from . import linear, starts
+from . import linear, moving_ends, redrawn, starts
 from .cliffs import Cliffs, position_of
 from .coefficients import unit_of
 from .objective import Fixed, Objective
@@ -26,8 +25,6 @@ LONG = 2000  # Observations. The peaks of a longer sample are first found on a s
 VERY_LONG = 20_000  # ...and a family that has one peak starts from a slice of one so long.
 THIN = 15  # With fewer observations a parameter, a limiting model often beats a firm peak.
 CERTAIN = 1e-4  # A log likelihood so near 0 is that of probability 1.
-LEAST_WIDENING = 1e-3  # Of an end of the support. A smaller move would be lost in rounding.
-SAME_SHAPE = 1e-6  # Relative. Densities whose logs differ by a constant to this are proportional.
 
 
 class Sample(Objective):
@@ -104,36 +101,13 @@ class Sample(Objective):
 
     @cached_property
     def _extremes(self) -> tuple[Array, Array]:
-        """What the support must reach down to and up to: in each row, or else in each sample."""
-        batch = self.batch
-        lower, upper = (batch.x, batch.x) if batch.bounds is None else batch.bounds
-        if batch.covariates:
-            present = batch.frequencies > 0
-            return np.where(present, upper, np.inf), np.where(present, lower, -np.inf)
-        smallest = batch.largest if self.model.support.low is None else upper.min(axis=1)
-        return smallest[:, None], (batch.largest if batch.bounds is None else lower.max(axis=1))[
-            :, None
-        ]
+        return moving_ends.extremes(self.model, self.batch)
 
     @cached_property
     def limits(self) -> Limits:  # type: ignore[override]
-        """The ranges, cut down to where a moving support covers the data."""
-        model, limits = self.model, self.model.limits
-        if model.regular:
-            return limits
-        ends, closed = (
-            limits.ends.repeat(self.count, axis=2),
-            limits.closed.repeat(self.count, axis=2),
-        )
-        known = model.map.known | self.batch.covariates
-        for j, name in enumerate(model.parameters):
-            allowed = model.ranges[name]
-            if name in model.map.variables:
-                low, high = model.support.limits(name, allowed, known, *self._extremes)
-                low, high = (np.ceil(low), np.floor(high)) if allowed.whole else (low, high)
-                closed[:, j] |= [low > allowed.low, high < allowed.high]
-                ends[:, j] = np.maximum(low, allowed.low), np.minimum(high, allowed.high)
-        return Limits(ends, closed)
+        if self.model.regular:
+            return self.model.limits
+        return moving_ends.covering(self.model, self.batch, self._extremes)
 
     def possible(self, theta: Array, rows: Array) -> Any:
         composition = self.model.composition
@@ -338,26 +312,9 @@ class Sample(Objective):
         return marks
 
     def only_moves_an_end(self, theta: Array, row: Array) -> bool:
-        model, allowed = self.model, self.model.limits.ends.ravel()
-        low, high = self.limits.at(row).ends.ravel() if self.k == 1 else allowed[:2]
-        if (
-            self.k > 1
-            or model.discrete
-            or model.rows
-            or not self._plain
-            or (low > allowed[0]) == (high < allowed[1])
-        ):
+        if self.k > 1 or self.model.discrete or self.model.rows or not self._plain:
             return False
-        estimate = theta[0, 0]
-        x = model.quantile([0.1, 0.3, 0.5, 0.9], model.named([estimate]))
-        reach = max(np.ptp(x), LEAST_WIDENING * abs(estimate))
-        wider = (
-            min(estimate + reach, (estimate + high) / 2)
-            if estimate == low
-            else max(estimate - reach, (estimate + low) / 2)
-        )
-        change = model.density.log(x, [wider]) - model.density.log(x, [estimate])
-        return bool(estimate in (low, high) and np.ptp(change) < SAME_SHAPE * np.abs(change).max())
+        return moving_ends.only_cuts_off(self.model, theta[0, 0], *self.limits.at(row).ends.ravel())
 
     def _require_uncensored(self, what: str) -> None:
         if self.batch.bounds is not None:
@@ -398,38 +355,11 @@ class Sample(Objective):
 
     def resampled(self, rng: np.random.Generator, count: int) -> "Sample":
         self.require_individuals("Resampling")
-        batch = self.batch.take([0])
-        if batch.weights is None:
-            cells = (
-                rng.integers(batch.n, size=(count, batch.n)) + batch.n * np.arange(count)[:, None]
-            )
-            weights = np.bincount(cells.ravel(), minlength=cells.size).reshape(cells.shape)
-        else:
-            weights = rng.multinomial(round(batch.size[0]), batch.weights[0] / batch.size[0], count)
-        if not batch.covariates:
-            return Sample(self.model, batch.reweighted(weights.astype(float)))
-        repeated = batch.take(np.zeros(count, int))
-        return Sample(
-            self.model, Batch(repeated.x, weights.astype(float), repeated.bounds, batch.covariates)
-        )
+        return Sample(self.model, redrawn.resampled(self.batch.take([0]), rng, count))
 
     def simulated(self, rng: np.random.Generator, count: int, theta: Array) -> "Sample":
         self._require_uncensored("Simulating from the fitted model")
-        model, batch = self.model, self.batch.take([0])
-        # Each row is drawn as often as it counts.
-        if batch.covariates and batch.weights is not None:
-            model = model.with_rows(np.arange(batch.n).repeat(batch.weights[0].astype(int)))
-            batch = batch.take([0], np.arange(batch.n).repeat(batch.weights[0].astype(int)))
-            batch = Batch(batch.x)
-        values, trials = model.named(theta), self.family.trials_in(batch.x)
-        if trials is None:
-            return Sample(
-                model, like(model, model.simulate(rng, round(batch.size[0]), count, values))
-            )
-        trials = trials[0] if model.rows else batch.frequencies @ trials[0]
-        return Sample(
-            model, like(model, self.family.redraw(rng, trials, count, model.at(values).own))
-        )
+        return Sample(*redrawn.simulated(self.model, self.batch.take([0]), rng, count, theta))
 
     def refitted_to(self, other: Objective) -> "Sample | None":
         if len(other.samples) != 1:

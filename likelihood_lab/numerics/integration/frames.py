@@ -25,19 +25,24 @@ INSIDE = 1e-10  # The outer nodes lie this share inside a panel, so a jump at it
 PIECES = 32
 
 
+def _chebyshev(nodes: Array) -> Array:
+    """The polynomial of each degree, in rows, at nodes in [0, 1]."""
+    return np.cos(np.outer(np.arange(len(nodes)), np.arccos(2 * nodes - 1)))
+
+
 def _clenshaw_curtis(order: int) -> tuple[Array, Array]:
     """Nodes and weights on [0, 1]. The nodes include both ends, so no steep edge goes unseen."""
     nodes = -np.cos(np.pi * np.arange(order + 1) / order)
     moments = [0 if degree % 2 else 1 / (1 - degree**2) for degree in range(order + 1)]
-    chebyshev = np.cos(np.outer(np.arange(order + 1), np.arccos(nodes)))
-    weights = np.linalg.solve(chebyshev, moments)
+    weights = np.linalg.solve(_chebyshev((nodes + 1) / 2), moments)
     return ((nodes + 1) / 2).clip(INSIDE, 1 - INSIDE), weights
 
 
 NODES, WEIGHTS = _clenshaw_curtis(16)
-# The rule on every other node is far less exact, so the gap between the two bounds the error.
-ERROR_WEIGHTS = WEIGHTS.copy()
-ERROR_WEIGHTS[::2] -= _clenshaw_curtis(8)[1]
+# The rule on every other node is far less exact, so the gap between the two bounds the error. At a
+# kink that gap can vanish by chance. The last two Chebyshev coefficients do not vanish with it.
+ERROR_WEIGHTS = np.column_stack([WEIGHTS, np.linalg.inv(_chebyshev(NODES))[:, -2:]])
+ERROR_WEIGHTS[::2, 0] -= _clenshaw_curtis(8)[1]
 
 
 def _cleaned(values: Array) -> Array:
@@ -134,7 +139,12 @@ class Continuum:
         top, terms = _scaled(logs)
         top, total = top + np.log(right - left), terms @ WEIGHTS
         shares = terms * (WEIGHTS / total[:, None])
-        return x, shares, top + np.log(total), top + np.log(np.abs(terms @ ERROR_WEIGHTS))
+        return (
+            x,
+            shares,
+            top + np.log(total),
+            top + np.log(np.abs(ERROR_WEIGHTS.T @ terms.T).max(axis=0)),
+        )
 
     def split(self, left: Array, right: Array, parts: int) -> Array:
         return left[:, None] + (right - left)[:, None] * (np.arange(parts + 1) / parts)
@@ -241,7 +251,7 @@ class Lattice:
         split = np.hstack([1 - part, part])
         masses = terms * np.where(short, slots < count, np.tile(weights, 2) * split)
         total = masses.sum(axis=1)
-        error = np.abs((terms * split) @ np.tile(ERROR_WEIGHTS, 2)) * count[:, 0]
+        error = np.abs((terms * split) @ np.tile(ERROR_WEIGHTS[:, 0], 2)) * count[:, 0]
         steep = np.abs(logs[:, : len(NODES)] - logs[:, len(NODES) :]) > SMOOTH
         error = np.where(short[:, 0], 0, error + (masses * np.tile(steep, 2)).sum(axis=1))
         return x, masses / total[:, None], top + np.log(total), top + np.log(error)

@@ -26,6 +26,7 @@ NEARBY = np.outer(
     [-1, 1], [0.02, 0.05, 0.1, 0.2, 0.4]
 ).ravel()  # Of the range over √n: a few errors.
 MOST_CORNERS = 40  # Among more, the peaks are so crowded that NEARBY finds the further ones.
+PEAKS_SWEPT = 4  # Among so many phases of a wave, one is nearly sure to be about right.
 RUNGS = np.array([-32, -16, -8, -3, -1, 1, 3, 8, 16, 32.0])  # Moves on a log scale.
 NEAR_RUNG, DEEP = 3, 10  # A profile that has fallen so deep by that rung is followed no further.
 FAR_STEPS = 24  # For the rungs beyond, where a longer climb mostly wanders in rounding error.
@@ -75,10 +76,9 @@ class Search:
         if len(todo):
             wide = scout.wide([c[:, todo] for c in candidates], rows[todo], guess is not None)
             ends = self._more(ends, wide, rows, todo, bars)
-        rivals = scout.rivals(best_peaks(ends).theta, candidates, rows)
-        if rivals.size:
-            more = self.climb(rivals, rows, self._race(rows, _firm_height(ends)))
-            ends = joined(ends, more, np.arange(len(rows)))
+        ends = self._swept(ends, best_peaks(ends).theta, candidates, rows)
+        for peaks in self._lesser_peaks(ends, rows):
+            ends = self._swept(ends, peaks, candidates, rows)
         if self.surface.kinked and len(self.free) > 1:
             best = ends[ends.peaked.argmax(axis=0), np.arange(len(rows))]
             top = np.where(best.peaked, best.theta, [values[0] for values in candidates])
@@ -87,6 +87,30 @@ class Search:
         if len(todo) == len(rows) or not any_of(far > -np.inf):
             return self.persist(ends, rows)
         return joined(ends, self.persist(ends[:, todo], rows[todo]), todo) if len(todo) else ends
+
+    def _lesser_peaks(self, ends: Summit, rows: Array) -> list[Array]:
+        """The second highest of each function, the third and so on, with NaN where there is none.
+
+        A line through one may cross a hill that those through the top pass by, as happens when a
+        wave has the wrong phase.
+        """
+        if self.surface.kinked or len(self.free) == 1 or all_of(_agreed(ends)):
+            return []
+        places, each = distinct_peaks(self.surface, ends, rows).cumsum(axis=0), np.arange(len(rows))
+        return [
+            np.where(places[-1] < n, np.nan, ends.theta[:, (places == n).argmax(axis=0), each])
+            for n in range(2, min(places.max(), PEAKS_SWEPT) + 1)
+        ]
+
+    def _swept(
+        self, ends: Summit, peaks: Array, candidates: Sequence[Array], rows: Array
+    ) -> Summit:
+        """Add climbs from the other hills on the lines through the (k, B) peaks."""
+        rivals = Scout(self.surface, self.free).rivals(peaks, candidates, rows)
+        if not rivals.size:
+            return ends
+        more = self.climb(rivals, rows, self._race(rows, _firm_height(ends)))
+        return joined(ends, more, np.arange(len(rows)))
 
     def with_far_plateau(self, ends: Summit, rows: Array) -> tuple[Summit, Array]:
         """Add it where no end is clearly higher. Also gives its heights there, and −∞ elsewhere."""
