@@ -8,7 +8,7 @@ from ..errors import LikelihoodError, ModelError, NoMaximumError
 from ..models.parameters import Derives, Values
 from ..numerics import work
 from ..numerics.arrays import Array, all_of
-from ..numerics.maximiser.search import best_peaks, is_soft, rounding
+from ..numerics.maximiser.ends import best_peaks, is_soft, rounding
 from ..numerics.maximiser.surface import SAME_HEIGHT, Status
 from .curvature import curvature_holds, polished, remeasured
 from .maxima import Maxima, highest, maximise, maximise_from, searcher

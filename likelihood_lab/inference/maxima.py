@@ -11,8 +11,9 @@ import numpy as np
 from ..models.parameters import Derives
 from ..numerics import work
 from ..numerics.arrays import Array, slices
+from ..numerics.maximiser.ends import best_peaks, distinct_peaks, joined, rounding
 from ..numerics.maximiser.newton import Effort
-from ..numerics.maximiser.search import Search, best_peaks, distinct_peaks, joined, rounding
+from ..numerics.maximiser.search import Search
 from ..numerics.maximiser.surface import SAME_HEIGHT, Status, Summit
 from .objectives.objective import Fixed, Objective
 from .objectives.squares import Squares

@@ -10,8 +10,9 @@ from likelihood_lab.numerics.crossing import crossing
 from likelihood_lab.numerics.differences import Differences
 from likelihood_lab.numerics.maximiser.climb import climb
 from likelihood_lab.numerics.maximiser.constrained import hold
+from likelihood_lab.numerics.maximiser.ends import best_peaks, distinct_peaks
 from likelihood_lab.numerics.maximiser.newton import Effort
-from likelihood_lab.numerics.maximiser.search import Search, best_peaks, distinct_peaks
+from likelihood_lab.numerics.maximiser.search import Search
 from likelihood_lab.numerics.maximiser.sketch import Sketch
 from likelihood_lab.numerics.maximiser.surface import Limits, Status, Surface
 

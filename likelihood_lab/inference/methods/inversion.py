@@ -6,7 +6,7 @@ import numpy as np
 
 from ...numerics.arrays import Array
 from ...numerics.crossing import crossing
-from ...numerics.maximiser.search import rounding
+from ...numerics.maximiser.ends import rounding
 from ...numerics.maximiser.step import MAX_STRIDE
 from ..profile import Held, Profiler
 from ..target import Quantity, Target

@@ -15,9 +15,9 @@ from ...models.batch import Batch
 from ...models.model import Model
 from ...numerics.arrays import Array, any_of
 from ...numerics.maximiser.climb import climb
+from ...numerics.maximiser.ends import DOUBT, rounding
 from ...numerics.maximiser.newton import Effort
 from ...numerics.maximiser.race import MARGIN
-from ...numerics.maximiser.search import DOUBT, rounding
 from ...numerics.maximiser.surface import Status, Summit
 from ...numerics.stretch import from_line, to_line
 from .objective import Objective

@@ -12,16 +12,24 @@ import numpy as np
 from ..arrays import Array, all_of, any_of
 from ..stretch import from_line, to_line
 from .climb import climb
+from .ends import (
+    DOUBT,
+    agreed,
+    best_peaks,
+    distinct_peaks,
+    firm_height,
+    highest_first,
+    is_soft,
+    joined,
+    rounding,
+)
 from .newton import MAX_STEPS, USUAL, Effort
 from .race import MARGIN
 from .scout import Scout, varied
 from .surface import SAME_HEIGHT, Status, Summit, Surface
 
-SOFT = 1.0  # With less curvature than this on a log scale, a peak may well have rivals.
 MOST_FOR_QUICK = 3  # Variables. With more, so few tries say little.
 LONG_CLIMB = 20 * MAX_STEPS  # For the best climb that was still rising, if derivatives are exact.
-NUDGES = np.array([0, 3e-13, -3e-13, 7e-13, -7e-13])[:, None]  # They change only the last digits.
-DOUBT = 30  # Times the rounding error that so few nudges show. Elsewhere it may be larger.
 NEARBY = np.outer(
     [-1, 1], [0.02, 0.05, 0.1, 0.2, 0.4]
 ).ravel()  # Of the range over √n: a few errors.
@@ -55,7 +63,7 @@ class Search:
         if self.review:
             self.review(ends, rows[used[1]])
         summit[used] = ends
-        return _highest_first(summit)
+        return highest_first(summit)
 
     def run(self, candidates: Sequence[Array], rows: Array, guess: Array | None = None) -> Summit:
         """The whole search. `candidates[j]` is (C, B); `guess` is a (k, B) start to add."""
@@ -71,7 +79,7 @@ class Search:
         if not len(self.free):
             return ends
         ends, far = self.with_far_plateau(ends, rows)
-        todo = (~_agreed(ends) | is_soft(ends)[0] | many | self._thorough).nonzero()[0]
+        todo = (~agreed(ends) | is_soft(ends)[0] | many | self._thorough).nonzero()[0]
         bars = far + 2 * MARGIN  # Climbs that are only on their way there may stop.
         if len(todo):
             wide = scout.wide([c[:, todo] for c in candidates], rows[todo], guess is not None)
@@ -94,7 +102,7 @@ class Search:
         A line through one may cross a hill that those through the top pass by, as happens when a
         wave has the wrong phase.
         """
-        if self.surface.kinked or len(self.free) == 1 or all_of(_agreed(ends)):
+        if self.surface.kinked or len(self.free) == 1 or all_of(agreed(ends)):
             return []
         places, each = distinct_peaks(self.surface, ends, rows).cumsum(axis=0), np.arange(len(rows))
         return [
@@ -109,7 +117,7 @@ class Search:
         rivals = Scout(self.surface, self.free).rivals(peaks, candidates, rows)
         if not rivals.size:
             return ends
-        more = self.climb(rivals, rows, self._race(rows, _firm_height(ends)))
+        more = self.climb(rivals, rows, self._race(rows, firm_height(ends)))
         return joined(ends, more, np.arange(len(rows)))
 
     def with_far_plateau(self, ends: Summit, rows: Array) -> tuple[Summit, Array]:
@@ -132,7 +140,7 @@ class Search:
         self, ends: Summit, starts: Array, rows: Array, todo: Array, bars: Any = -np.inf
     ) -> Summit:
         """Add climbs from far-flung starts, on the functions `rows[todo]`."""
-        more = self.climb(starts, rows[todo], self._race(rows, np.fmax(_firm_height(ends), bars)))
+        more = self.climb(starts, rows[todo], self._race(rows, np.fmax(firm_height(ends), bars)))
         return joined(ends, self._confirmed(more, rows[todo]), todo)
 
     def _past_next_kinks(self, top: Array, rows: Array) -> Summit:
@@ -145,7 +153,7 @@ class Search:
         held = Search(self.surface, self.pinned | np.isin(np.arange(len(top)), self.surface.kinked))
         ends = held.climb(varied(top, j, places), rows)
         ends.value[ends.value == np.inf] = -np.inf  # A spike is no peak.
-        return self.climb(_highest_first(ends).theta[:, :2], rows)
+        return self.climb(highest_first(ends).theta[:, :2], rows)
 
     def persist(self, ends: Summit, rows: Array, ladder: bool = True) -> Summit:
         """Where the highest end is no firm peak, climb on from it, and from far along its
@@ -224,7 +232,7 @@ class Search:
             status[false & (status == Status.PEAK) & (j != self.surface.whole)] = Status.PLATEAU
         ends.status[doubtful] = status
         ends.value[doubtful] = np.where(status == Status.PEAK, top, np.fmax(top - noise, -np.inf))
-        return _highest_first(ends)
+        return highest_first(ends)
 
 
 def _nearest(corners: Array, place: Array) -> Array:
@@ -233,75 +241,3 @@ def _nearest(corners: Array, place: Array) -> Array:
     first = ((corners < place).sum(axis=0) - count // 2).clip(0, len(corners) - count)
     run = np.take_along_axis(corners, first + np.arange(count)[:, None], 0)
     return np.where((run == place).any(axis=0), run, (run + np.vstack([run[1:], run[-1:]])) / 2)
-
-
-def rounding(surface: Surface, theta: Array, rows: Array) -> Array:
-    """The size of the rounding error in the heights, which tiny nudges bring to light."""
-    nudged = ~surface.limits.unlimited[..., None]  # A position may be huge beside its error.
-    if surface.whole is not None:
-        nudged[surface.whole] = False
-    nudges = NUDGES * nudged
-    centre, *sides = surface.heights(theta[:, None] * (1 + nudges), rows)
-    bends = np.abs(np.array([sides[0] + sides[1], sides[2] + sides[3]]) - 2 * centre)
-    return np.where(np.isfinite(bends), bends, 0).max(axis=0, initial=0) / 2
-
-
-def joined(ends: Summit, more: Summit, places: Array) -> Summit:
-    """Add the ends of further climbs on some of the functions."""
-    count = len(ends.value)
-    result = Summit.unstarted(
-        np.full((len(ends.theta), count + len(more.value), ends.value.shape[1]), np.nan)
-    )
-    result[:count, :], result[count:, places] = ends, more
-    return _highest_first(result)
-
-
-def best_peaks(ends: Summit) -> Summit:
-    """Each function's highest peak, with NaN for `theta` where there is none.
-
-    A plateau above every peak means that the supremum is approached and never reached. A function
-    that is unbounded somewhere, as a mixture's likelihood is, keeps its best local maximum.
-    """
-    best = ends[ends.peaked.argmax(axis=0), np.arange(ends.value.shape[1])]
-    beaten = (ends.status == Status.PLATEAU) & (ends.value > best.value + SAME_HEIGHT)
-    best.theta[:, ~best.peaked | beaten.any(axis=0)] = np.nan
-    return best
-
-
-def distinct_peaks(surface: Surface, ends: Summit, rows: Array) -> Array:
-    """Which ends are peaks, and not repeats: as high as an earlier one, with no dip between."""
-    waiting, distinct, each = ends.peaked, np.zeros(ends.value.shape, bool), np.arange(len(rows))
-    while waiting.any():
-        first = waiting.argmax(axis=0)
-        distinct[first, each] |= waiting[first, each]
-        waiting[first, each] = False
-        tied = (waiting & (ends.value[first, each] - ends.value < SAME_HEIGHT)).nonzero()
-        if len(tied[0]):
-            one, other = ends.theta[:, *tied], ends.theta[:, first[tied[1]], tied[1]]
-            own = rows[tied[1]]
-            dip = surface.values(one, own) - surface.values(one + 0.4 * (other - one), own)
-            waiting[tied] = dip > SAME_HEIGHT / 1000
-            if waiting[tied].any():
-                waiting[tied] &= dip > DOUBT * rounding(surface, one, own)
-    return distinct
-
-
-def _agreed(ends: Summit) -> Array:
-    """Whether all of a function's climbs have reached peaks of the same height."""
-    same = ends.peaked & (ends.value[0] - ends.value < SAME_HEIGHT)
-    return (same | (ends.status == Status.UNSTARTED)).all(axis=0) & same[0]
-
-
-def _firm_height(ends: Summit) -> Array:
-    return np.where(ends.firm, ends.value, -np.inf).max(axis=0)
-
-
-def is_soft(ends: Summit) -> Array:
-    return (ends.firmness > 0) & (ends.firmness < SOFT)
-
-
-def _highest_first(ends: Summit) -> Summit:
-    if len(ends.value) == 1:
-        return ends
-    order = np.argsort(-ends.value.round(9), axis=0, kind="stable")  # Ties keep their order.
-    return ends[order, np.arange(order.shape[1])]
