@@ -156,7 +156,8 @@ def _climbs(objective: Objective, fixed: Fixed, guess: Array | None) -> Summit:
             return search.persist(ends, rows)
         todo = np.flatnonzero(~ends.peaked[0])
         if not len(todo):
-            return ends
+            ends = search.past_kinks(ends, list(ends.theta[:, :1]), rows)
+            return search.with_far_plateau(ends, rows)[0]
     if (starts := objective.starts(fixed, guess)) is not None:
         ends = search.climb(starts, rows)
         if ends.peaked[0].all():

@@ -47,6 +47,11 @@ class Profiler:
     def rough(self) -> Covariance:
         return rough_covariance(self.maxima)
 
+    @cached_property
+    def plateau(self) -> Summit | None:
+        """Each sample's far plateau. It is below the maximum, but may be above a profile."""
+        return self.objective.far_plateau(self.objective.rows)
+
     def spread(self, target: Target, theta: Array, rows: Array) -> Array:
         """Roughly the standard error of a single target, by its slope at theta."""
         slopes = target.slopes(theta, self.rough.basis)[0]
@@ -94,6 +99,9 @@ class Profiler:
                 True,
             )
 
+        if self.plateau and len(places := np.flatnonzero(self.plateau.value[rows] > height)):
+            far = self.plateau.theta[:, rows[places]]
+            consider(places, self.follow(target[places], rows[places], far, aims[:, places]))
         if isinstance(target, Quantity):
             points, heights = self.maxima.peaks
             for peak, exists in zip(points.swapaxes(0, 1), np.isfinite(heights), strict=True):

@@ -71,6 +71,9 @@ def dimensions_of(model: Composition) -> dict[str, Dimensions]:
 
 
 def _solution(columns: Array, wanted: Array) -> Array | None:
+    """The weights that make `wanted` from the columns, with no probe counting for more than one."""
+    sizes = np.abs(np.vstack([columns, wanted])).max(axis=0)
+    columns, wanted = (each / np.fmax(sizes, np.median(sizes) or 1) for each in (columns, wanted))
     weights = np.linalg.lstsq(columns.T, wanted, rcond=HOLDS)[0].round(4)
     return (
         weights

@@ -56,7 +56,8 @@ def crossing(
         following = np.where(unbracketed, np.minimum(following, furthest), following)
 
         # A function that has barely left its start is not level, unless its rises are shrinking.
-        moved = (value > at_zero[live] + LEVEL) | (turn > 3) & (rise <= rise_before / 2)
+        shrinking = np.abs(rise) <= np.abs(rise_before) / 2
+        moved = (np.abs(value - at_zero[live]) > LEVEL) | (turn > 3) & shrinking
         slowing = (np.abs(rise) < -LEVEL * value) & (np.abs(rise) <= np.abs(rise_before) + HIT)
         levels = (levels + 1) * (unbracketed & slowing & moved)
         hit = (np.abs(value) < HIT) & np.isfinite(secant) | (value == 0)

@@ -11,6 +11,7 @@ from .program import compiled as compiled
 from .program import derivative as derivative
 from .program import evaluate as evaluate
 from .program import kinks_of as kinks_of
+from .program import meetings_in as meetings_in
 from .program import names_in as names_in
 from .program import orders_in as orders_in
 from .program import thresholds_in as thresholds_in

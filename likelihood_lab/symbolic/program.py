@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache, reduce
+from itertools import permutations
 from typing import Any
 
 import numpy as np
@@ -32,6 +33,18 @@ def kinks_of(expression: sympy.Expr, data: tuple[str, ...]) -> frozenset[str]:
     """The names that meet the data at a corner, as the location does in |x − location|."""
     corners = map(names_in, expression.atoms(absolute, step))
     return frozenset().union(*(names for names in corners if names & set(data)))
+
+
+@lru_cache(maxsize=200)
+def meetings_in(expression: sympy.Expr) -> frozenset[tuple[str, str]]:
+    """The pairs of names, both ways round, that make a corner just where they are equal."""
+    gaps = [u.args[0] - sum(u.args[1:]) for u in expression.atoms(absolute, step)]
+    return frozenset(
+        (one.name, other.name)
+        for gap in gaps
+        for one, other in permutations(symbols_in(gap), 2)
+        if gap.xreplace({one: other}) == 0
+    )
 
 
 def thresholds_in(expression: sympy.Expr) -> list[float]:

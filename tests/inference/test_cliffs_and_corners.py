@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from numpy import inf, log
-from scipy import stats
+from scipy import optimize, stats
 
 import likelihood_lab as ll
 
@@ -97,3 +97,44 @@ def test_a_study_takes_no_wall_for_a_peak():
     # The generalised Pareto's likelihood is unbounded below c = −1, and has no peak at −1.
     study = ll.study(ll.Model.from_scipy(stats.genpareto), {"c": -0.2, "scale": 2}, 20, 150, seed=1)
     assert np.nanmin(study.estimates["c"]) > -0.99
+
+
+def skew_normal_profile(x, **held):
+    """By a direct search, from the peak's side of the valley and from the half normal's."""
+
+    def cost(p):
+        values = {"a": np.exp(p[0]), "loc": p[1], "scale": np.exp(p[2])} | held
+        return -stats.skewnorm.logpdf(x, **values).sum()
+
+    starts = [[1.5, x.min() + 0.2, 0], [12, x.min() - 1e-3, 0], [5, x.min() - 0.01, 0]]
+    return -min(optimize.minimize(cost, s, method="Nelder-Mead", tol=1e-9).fun for s in starts)
+
+
+@pytest.mark.parametrize("seed", [0, 10])
+def test_an_interval_takes_in_a_limit_that_the_test_accepts(seed):
+    x = stats.skewnorm.rvs(4, size=60, random_state=seed)
+    fit = ll.fit(ll.Model.from_scipy(stats.skewnorm), x)
+    cut = fit.loglik - stats.chi2.ppf(0.95, 1) / 2
+    assert half_normal(x) > cut
+    shape, scale = fit.interval("a"), fit.interval("scale")
+    assert shape.high == inf
+    for name, interval in [("a", shape), ("scale", scale)]:
+        for end in filter(np.isfinite, np.ravel(interval.pieces)):
+            assert skew_normal_profile(x, **{name: end}) == pytest.approx(cut, abs=1e-3)
+    for a in np.geomspace(2, 2000, 7):
+        inside = any(low < a < high for low, high in shape.pieces)
+        assert inside == (skew_normal_profile(x, a=a) > cut)
+
+
+def test_censoring_hides_no_higher_kink():
+    pieces = "where(x < m, (m - x)/a, a*(x - m))/s"
+    typed = ll.Model.from_formula(
+        f"-log(s*(a + 1/a)) - {pieces}", REAL, {"a": POSITIVE, "m": REAL, "s": POSITIVE}
+    )
+    x = stats.laplace_asymmetric(0.7).rvs(40, random_state=np.random.default_rng(17))
+    limit = np.quantile(x, 0.8)
+    own, wrapped = (
+        ll.fit(model, np.minimum(x, limit), censored=x > limit)
+        for model in (typed, ll.Model.from_scipy(stats.laplace_asymmetric))
+    )
+    assert own.loglik == pytest.approx(wrapped.loglik, abs=1e-5)

@@ -102,3 +102,26 @@ def test_a_power_law_that_starts_at_a_threshold(rise):
     fit = ll.fit(ll.Regression(ll.Normal(), {"t": t}, {"mean": f"a + b*{rise}"}, ranges), y)
     assert [*fit.estimate.values()][:4] == pytest.approx(best.x, rel=1e-3)
     assert np.isfinite([*fit.se().values()]).all()
+
+
+@pytest.mark.parametrize("line", ["d*t", "d*min(t-c, 0)"])
+def test_a_broken_line_against_calendar_years(line):
+    t, ranges = np.arange(1981.0, 2021), dict.fromkeys("adbc", REAL)
+    model = ll.Regression(ll.Normal(), {"t": t}, {"mean": f"a + {line} + b*max(t-c, 0)"}, ranges)
+    for seed in range(14, 22):
+        noise = np.random.default_rng(seed).normal(size=40)
+        y = 0.15 * (t - 1981) - 0.3 * np.maximum(t - 2000, 0) + noise
+        designs = (np.c_[t**0, t - 2000, np.maximum(t - c, 0)] for c in np.arange(1982, 2019, 0.1))
+        least = min(np.linalg.lstsq(design, y)[1][0] for design in designs)
+        assert 40 * ll.fit(model, y).estimate["variance"] == pytest.approx(least, rel=1e-4)
+
+
+@pytest.mark.parametrize("unit", [1e-6, 1e-3, 1e5])
+def test_a_power_above_a_threshold_is_the_same_in_any_units(unit):
+    t, ranges = np.linspace(0, 10, 30), {"a": REAL, "b": REAL, "c": REAL, "p": POSITIVE}
+    y = 1 + 0.6 * np.maximum(t - 4, 0) ** 1.5 + 0.7 * np.random.default_rng(0).normal(size=30)
+    plain, scaled = (
+        ll.fit(ll.Regression(ll.Normal(), {"t": t * u}, {"mean": "a + b*max(t-c, 0)^p"}, ranges), y)
+        for u in (1, unit)
+    )
+    assert scaled.loglik == pytest.approx(plain.loglik, abs=1e-6)

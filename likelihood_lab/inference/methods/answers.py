@@ -201,6 +201,6 @@ def _require_identified(profiler: Profiler, theta: Array) -> None:
     inflation = diagonal(inverse(information)) * diagonal(information)
     if np.isfinite(information).all() and not (inflation < 1 / objective.precision).all():
         raise NotRegularError(
-            "Under this null some parameters are not identified, so χ² does not apply. "
-            'method="parametric_bootstrap" calibrates the test by simulation.'
+            "Under this null some parameters are not identified, or one is a change point, so χ² "
+            'does not apply. method="parametric_bootstrap" calibrates the test by simulation.'
         )

@@ -20,7 +20,8 @@ FUNCTION_BEND = 0.1  # A function has no limits to set its pace, so its steps gr
 # Of a standard error. A function that can go no further than this has reached 0.
 NEARLY_ZERO = 1e-6
 JUST_PAST = 1e-9  # Of a step, and of the way so far. It is more than the width of a closed bracket.
-STEPS_BETWEEN = 40  # From one peak to the next, so that no dip between them is stepped over.
+PACES = 8  # To a standard error, from one peak to the next, so that no dip is stepped over...
+STEPS_BETWEEN = 40  # ...but no more than these, which lengthen on a long way.
 FAR = 100  # Standard errors. So far out, a climb can stall on the side of a ridge...
 STALLING, NOISIER = 1e-8, 1000  # ...if rounding error is this large, and so many times the top's.
 MOST_COUNTED = 500  # Values of a whole number. Each takes a climb.
@@ -55,11 +56,15 @@ def walk(
     # The path slows towards a limit ahead and speeds away from one behind, as a log scale does.
     bend = np.where(np.isfinite(ahead), -np.minimum(step / ahead, 1), np.minimum(step / behind, 1))
     bend = bend if target.places is not None else np.full(len(rows), FUNCTION_BEND)
-    step = np.minimum(step, ahead)
-    stride = MAX_STRIDE / np.abs(bend)
-    if stop is not None:
-        limit, bend = stop, np.zeros(len(rows))
-        step, stride = np.abs(stop - start) / STEPS_BETWEEN, np.ones(len(rows))
+    if stop is None:
+        step, stride = np.minimum(step, ahead), MAX_STRIDE / np.abs(bend)
+    else:
+        # Steps are shortest on the side of the estimate, and there they are well under an error.
+        estimate = target.values(profiler.maxima.theta[:, rows])[0]
+        way, outwards = np.abs(stop - start), np.abs(stop - estimate) > np.abs(start - estimate)
+        count = np.ceil(PACES * way / step).clip(PACES, STEPS_BETWEEN)
+        bend = np.where(outwards, 1, -1) * np.log1p(PACES * way / step / STEPS_BETWEEN) / count
+        limit, step, stride = stop, way * bend / np.expm1(count * bend), np.ones(len(rows))
     low, high = np.where(sides > 0, start, limit), np.where(sides > 0, limit, start)
     # At the last point that was nearly inside.
     theta, met = (
@@ -153,16 +158,34 @@ def _inside(
     ).reshape(count, -1)
 
 
+def _tops(profiler: Profiler, target: Target, rows: Array, excess: Excess) -> tuple[Array, Array]:
+    """(k, S, B) points, one for each hill, and which of them the test accepts."""
+    points, heights = profiler.maxima.peaks
+    points, high = points[:, :, rows], np.isfinite(heights[:, rows])
+    if (high.sum(axis=0) > 1).any():
+        high &= _inside(profiler, target, rows, points, excess)
+    if profiler.plateau is None:
+        return points, high
+    far = profiler.plateau.theta[:, None, rows]
+    reached = _inside(profiler, target, rows, far, excess) & (
+        profiler.plateau.value[rows] > -np.inf
+    )
+    if len(todo := np.flatnonzero(reached)):  # A walk starts as near as it can.
+        trail = profiler.objective.towards_plateau(rows[todo])
+        inside = _inside(profiler, target[todo], rows[todo], trail, excess)
+        far[:, 0, todo] = trail[:, inside.argmax(axis=0), np.arange(len(todo))]
+        reached[0, todo] = inside.any(axis=0)
+    return np.hstack([points, far]), np.vstack([high, reached])
+
+
 def hull(
     profiler: Profiler, target: Target, rows: Array, excess: Excess, critical: float, checks: int
 ) -> Array:
     """The (2, B) ends of each likelihood set, found by walking from its outermost high peaks."""
     maxima, twice = profiler.maxima, np.tile(np.arange(len(rows)), 2)
     sides, origin = np.repeat([-1.0, 1.0], len(rows)), maxima.theta[:, rows[twice]]
-    points, heights = maxima.peaks
-    if (np.isfinite(heights).sum(axis=0) > 1).any():
-        points = points[:, :, rows]
-        high = _inside(profiler, target, rows, points, excess) & np.isfinite(heights[:, rows])
+    points, high = _tops(profiler, target, rows, excess)
+    if (high.sum(axis=0) > 1).any():
         values = np.array([target.values(point)[0] for point in points.swapaxes(0, 1)])
         outermost = np.where(high[:, twice], sides * values[:, twice], -np.inf).argmax(axis=0)
         origin = np.where(high[:, twice].any(axis=0), points[:, outermost, twice], origin)
@@ -196,15 +219,13 @@ def pieces(
     profiler: Profiler, target: Target, ends: Array, excess: Excess, critical: float
 ) -> list[Piece]:
     """The separate stretches of a single sample's likelihood set, given the hull of its peaks'."""
-    maxima, row = profiler.maxima, np.zeros(1, int)
+    row = np.zeros(1, int)
     if (counted := _counted(profiler, target, excess)) is not None:
         return counted
-    found, points = (
-        [(float(ends[0]), float(ends[1]))],
-        maxima.peaks[0][:, np.isfinite(maxima.peaks[1][:, 0])],
-    )
-    if points.shape[1] > 1:
-        points = points[:, _inside(profiler, target, row, points, excess)[:, 0], 0]
+    found = [(float(ends[0]), float(ends[1]))]
+    points, high = _tops(profiler, target, row, excess)
+    if high.sum() > 1:
+        points = points[:, high[:, 0], 0]
         values, first = np.unique(target.values(points)[0], return_index=True)
         if count := len(values) - 1:  # Walk from each peak towards its neighbours.
             origins, stops = points[:, np.r_[first[:-1], first[1:]]], np.r_[values[1:], values[:-1]]

@@ -129,5 +129,5 @@ def why_none(name: str, request: Request) -> str:
         f"An end of the likelihood interval for {name} was not found: before the likelihood has "
         "fallen far enough, the other parameters cease to have a proper maximum, or it can no "
         "longer be computed, or it jumps. The data may barely identify this model. If it has a "
-        "change point, give that the range ll.Integers(first, last)."
+        "change point, number the rows in order, and give that the range ll.Integers(first, last)."
     )

@@ -24,7 +24,8 @@ from .objective import Objective
 from .plain_reasons import fate
 
 SIZES = range(3, 6)  # Parameters. With fewer, the limit would have no spread of its own to fit.
-DEEP, DEEPER = 15, 21  # How far the parameters go towards their limits, on a log scale.
+DEEP, DEEPER = 15, 18  # How far the parameters go towards their limits, on a log scale.
+APPROACH = (6, 8, 10, 12)  # Depths past the valley, where the way is still wide enough to walk.
 ROOM = 2 / 3  # The gap from the cliff to the data closes this fast, so it dwarfs the cliff's width.
 SHEER = 3  # The log likelihood loses more than this if an observation goes over the cliff.
 HOPELESS = 8  # For each term. Fitting the limit's spread gains less than this.
@@ -59,6 +60,7 @@ class Cliffs:
 
     def __init__(self, objective: Objective, model: Model, batch: Batch, j: int) -> None:
         self.objective, self.j = objective, j
+        self._position = np.arange(objective.k)[:, None] == j
         powers, logs, shifts = model.dimensions
         assert powers is not None
         extremes = np.array([batch.smallest, batch.largest])
@@ -130,18 +132,36 @@ class Cliffs:
             "observation, which fits better than any peak found."
         )
 
+    def _shifted(self, theta: Array, ways: Array, rows: Array, depth: float, to: float) -> Array:
+        """Move points from one depth along their ways to another, keeping what was fitted."""
+        limits = self.objective.limits
+        old, new = (to_line(self._points(ways, rows, d), *limits.ends) for d in (depth, to))
+        growing = limits.unlimited & (ways != 0) & ~self._position
+        fitted = (to_line(theta, *limits.ends) - old) * np.where(growing, np.exp(to - depth), 1)
+        return from_line(new + fitted, *limits.ends)
+
+    def _leading(self, ways: Array) -> Array:
+        """Mark the first parameter that goes to a limit."""
+        running = (ways != 0) & ~self._position
+        return running & (running.cumsum(axis=0) == 1)
+
+    def approach(self, rows: Array) -> Array:
+        """(k, D, B) points of the profile on the way up, for samples that all have a cliff."""
+        found = self.best(rows)
+        assert found is not None
+        (far, ways), count = found, len(APPROACH)
+        starts = np.hstack([self._shifted(far.theta, ways, rows, DEEPER, d) for d in APPROACH])
+        ends = climb(
+            self.objective, starts, np.tile(rows, count), np.tile(self._leading(ways), count)
+        )
+        return ends.theta.reshape(-1, count, len(rows))
+
     def _followed(self, ways: Array, rows: Array) -> Summit:
         """Fit what the limit leaves free, and see whether the heights level off further on."""
-        objective, start = self.objective, self._points(ways, rows, DEEP)
-        position = np.arange(objective.k)[:, None] == self.j
-        running = (ways != 0) & ~position
-        pinned = position | running & (running.cumsum(axis=0) == 1)
-        ends = climb(objective, start, rows, pinned, Effort(STEPS))
-        near, further = objective.values(ends.theta, rows), self._points(ways, rows, DEEPER)
-        low, high = objective.limits.ends
-        fitted = to_line(ends.theta, low, high) - to_line(start, low, high)
-        fitted *= np.where(objective.limits.unlimited & running, np.exp(DEEPER - DEEP), 1)
-        theta = from_line(to_line(further, low, high) + fitted, low, high)
+        objective, pinned = self.objective, self._position | self._leading(ways)
+        ends = climb(objective, self._points(ways, rows, DEEP), rows, pinned, Effort(STEPS))
+        near = objective.values(ends.theta, rows)
+        theta = self._shifted(ends.theta, ways, rows, DEEP, DEEPER)
         rise = objective.values(theta, rows) - near
         level = np.abs(rise) < LEVEL * objective.size[rows]
         # What is left to gain shrinks with the gap.

@@ -63,8 +63,8 @@ def for_coefficient(
             return between, between
         if len(waves := _waves(model, j, name, column)):
             return np.vstack([each(waves), positions[:2]]), np.vstack([each(waves), sizes[:1]])
-        if shifts is not None and shifts[j]:
-            places = each(shifts[j] * np.quantile(column, PLACES))
+        if shift := (name == broken_along(model, j)) or shifts is not None and shifts[j]:
+            places = each(shift * np.quantile(column, PLACES))
             return np.vstack([places, positions[:12]]), np.vstack([places, sizes[:6]])
         if shifts is not None and shifts.any() and powers is not None and powers[j]:
             widths = factor * each(WIDTHS ** powers[j])
@@ -81,6 +81,13 @@ def _is_change_point(model: Model, j: int, column: str) -> bool:
     """Whether a formula compares the column with parameter j."""
     gap = symbolic.Symbol(column) - symbolic.Symbol(model.parameters[j])
     return any(test in (gap, -gap) for test in _arguments(model, "step"))
+
+
+def broken_along(model: Model, j: int) -> str | None:
+    """The column at whose values the likelihood has kinks in parameter j, as in max(t − c, 0)."""
+    pairs = (symbolic.meetings_in(formula) for formula in model.map.formulas.values())
+    met = {other for pair in pairs for name, other in pair if name == model.parameters[j]}
+    return min(met & model.map.columns.keys(), default=None)
 
 
 def _waves(model: Model, j: int, name: str, column: Array) -> Array:

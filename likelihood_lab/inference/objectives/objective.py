@@ -125,6 +125,10 @@ class Objective(Surface, Derives):
         """Where to start the others when the parameters in the (k,) mask move from old to new."""
         return new
 
+    def towards_plateau(self, rows: Array) -> Array:
+        """(k, D, B) points that lead up to the `far_plateau` of samples that have one."""
+        raise NotImplementedError
+
     def why_no_maximum(self, ends: Summit | None) -> str:
         """The reason for the first sample, if its data or its family make that plain."""
         return ""

@@ -15,7 +15,7 @@ from ...numerics.arrays import Array, any_of, stacked
 from ...numerics.maximiser.surface import Limits, Status, Summit
 from . import linear, moving_ends, redrawn, starts
 from .cliffs import Cliffs, position_of
-from .coefficients import unit_of
+from .coefficients import broken_along, unit_of
 from .objective import Fixed, Objective
 from .plain_reasons import plain_reason
 from .squares import free_variance
@@ -132,6 +132,8 @@ class Sample(Objective):
         return np.where(spread > 0, spread, 1)
 
     def length(self, j: int, rows: Array) -> Array:
+        if (column := broken_along(self.model, j)) is not None:
+            return np.full(len(rows), np.ptp(self.batch.covariates[column]) or 1.0)
         found = self.model.all_dimensions if self.model.rows else {}
         if not found:
             return self.lengths(rows)
@@ -141,9 +143,12 @@ class Sample(Objective):
     def _ordered(self) -> Array:
         return np.sort(self.batch.x).T
 
-    def corners(self, rows: Array) -> Array | None:
-        alike = self.kinked and self.batch.x.ndim == 2 and not self.batch.covariates
-        return self._ordered[:, rows] if alike else None
+    def corners(self, j: int, rows: Array) -> Array | None:
+        if self.batch.covariates:
+            column = broken_along(self.model, j)
+            places = None if column is None else np.unique(self.batch.covariates[column])
+            return None if places is None else places[:, None].repeat(len(rows), axis=1)
+        return self._ordered[:, rows] if self.kinked and self.batch.x.ndim == 2 else None
 
     @cached_property
     def cliffs(self) -> Cliffs | None:
@@ -153,6 +158,10 @@ class Sample(Objective):
     def far_plateau(self, rows: Array) -> Summit | None:
         found = self.cliffs.best(rows) if self.cliffs else None
         return found[0] if found else None
+
+    def towards_plateau(self, rows: Array) -> Array:
+        assert self.cliffs is not None
+        return self.cliffs.approach(rows)
 
     def scatter(self, theta: Array, rows: Array) -> Array:
         return self.outer_product(theta, rows, None)

@@ -52,6 +52,9 @@ class Squares(Objective):
     def length(self, j: int, rows: Array) -> Array:
         return self.base.length(j, rows)
 
+    def corners(self, j: int, rows: Array) -> Array | None:
+        return self.base.corners(j, rows)
+
     def scatter(self, theta: Array, rows: Array) -> Array | None:
         return self.base.scatter(theta, rows)
 

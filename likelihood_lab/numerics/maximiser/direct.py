@@ -55,7 +55,7 @@ def top_of_slice(
         if enclosed.all():
             break
         reach = np.where(enclosed, reach, 4 * reach)
-    corners = surface.corners(rows)
+    corners = surface.corners(j, rows)
     if corners is None:
         top = np.full(len(rows), np.nan)
     else:

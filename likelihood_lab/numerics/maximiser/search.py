@@ -33,8 +33,9 @@ LONG_CLIMB = 20 * MAX_STEPS  # For the best climb that was still rising, if deri
 NEARBY = np.outer(
     [-1, 1], [0.02, 0.05, 0.1, 0.2, 0.4]
 ).ravel()  # Of the range over √n: a few errors.
-MOST_CORNERS = 40  # Among more, the peaks are so crowded that NEARBY finds the further ones.
+MOST_CORNERS = 24  # So many are tried beside the top, and as many over the whole range.
 PEAKS_SWEPT = 4  # Among so many phases of a wave, one is nearly sure to be about right.
+CLOSE_RACE = 2  # A plateau so little below the top may have a peak of its own on the way.
 RUNGS = np.array([-32, -16, -8, -3, -1, 1, 3, 8, 16, 32.0])  # Moves on a log scale.
 NEAR_RUNG, DEEP = 3, 10  # A profile that has fallen so deep by that rung is followed no further.
 FAR_STEPS = 24  # For the rungs beyond, where a longer climb mostly wanders in rounding error.
@@ -79,7 +80,8 @@ class Search:
         if not len(self.free):
             return ends
         ends, far = self.with_far_plateau(ends, rows)
-        todo = (~agreed(ends) | is_soft(ends)[0] | many | self._thorough).nonzero()[0]
+        wary = self._thorough | (far > ends.value[0] - CLOSE_RACE)
+        todo = (~agreed(ends) | is_soft(ends)[0] | many | wary).nonzero()[0]
         bars = far + 2 * MARGIN  # Climbs that are only on their way there may stop.
         if len(todo):
             wide = scout.wide([c[:, todo] for c in candidates], rows[todo], guess is not None)
@@ -87,14 +89,14 @@ class Search:
         ends = self._swept(ends, best_peaks(ends).theta, candidates, rows)
         for peaks in self._lesser_peaks(ends, rows):
             ends = self._swept(ends, peaks, candidates, rows)
-        if self.surface.kinked and len(self.free) > 1:
-            best = ends[ends.peaked.argmax(axis=0), np.arange(len(rows))]
-            top = np.where(best.peaked, best.theta, [values[0] for values in candidates])
-            ends = joined(ends, self._past_next_kinks(top, rows), np.arange(len(rows)))
+        ends = self.past_kinks(ends, candidates, rows)
+        _level_with(ends, far)
         todo = (ends.value[0] > bars).nonzero()[0]
         if len(todo) == len(rows) or not any_of(far > -np.inf):
-            return self.persist(ends, rows)
-        return joined(ends, self.persist(ends[:, todo], rows[todo]), todo) if len(todo) else ends
+            return self.persist(ends, rows, wary=wary)
+        if len(todo):  # Where the plateau is the top, nothing is left to follow.
+            ends = joined(ends, self.persist(ends[:, todo], rows[todo], wary=wary[todo]), todo)
+        return ends
 
     def _lesser_peaks(self, ends: Summit, rows: Array) -> list[Array]:
         """The second highest of each function, the third and so on, with NaN where there is none.
@@ -121,12 +123,14 @@ class Search:
         return joined(ends, more, np.arange(len(rows)))
 
     def with_far_plateau(self, ends: Summit, rows: Array) -> tuple[Summit, Array]:
-        """Add it where no end is clearly higher. Also gives its heights there, and −∞ elsewhere."""
+        """Add it where no end is clearly higher. Also gives its heights, or −∞ for none."""
         far = None if self.pinned.any() else self.surface.far_plateau(rows)
-        if far is None or not len(todo := (far.value > ends.value[0] - MARGIN).nonzero()[0]):
+        if far is None:
             return ends, np.full(len(rows), -np.inf)
-        heights = np.where(far.value > ends.value[0] - MARGIN, far.value, -np.inf)
-        return joined(ends, far[None, todo], todo), heights
+        if len(todo := (far.value > ends.value[0] - MARGIN).nonzero()[0]):
+            ends = joined(ends, far[None, todo], todo)
+            _level_with(ends, far.value)
+        return ends, far.value
 
     def _race(self, rows: Array, bars: Any) -> Effort:
         """For climbs that matter only if they reach the `bars`, or a peak of their own soon."""
@@ -143,22 +147,34 @@ class Search:
         more = self.climb(starts, rows[todo], self._race(rows, np.fmax(firm_height(ends), bars)))
         return joined(ends, self._confirmed(more, rows[todo]), todo)
 
-    def _past_next_kinks(self, top: Array, rows: Array) -> Summit:
+    def past_kinks(self, ends: Summit, candidates: Sequence[Array], rows: Array) -> Summit:
         """Each kink may hold a peak of its own, which shows only once the rest have adapted."""
-        j = self.surface.kinked[0]
-        error = self.surface.length(j, rows) / np.sqrt(self.surface.size[rows])
-        places = top[j] + NEARBY[:, None] * error * (j in self.free)
-        if j in self.free and (corners := self.surface.corners(rows)) is not None:
-            places = np.vstack([places, _nearest(corners, top[j])])
-        held = Search(self.surface, self.pinned | np.isin(np.arange(len(top)), self.surface.kinked))
-        ends = held.climb(varied(top, j, places), rows)
-        ends.value[ends.value == np.inf] = -np.inf  # A spike is no peak.
-        return self.climb(highest_first(ends).theta[:, :2], rows)
+        surface, each = self.surface, np.arange(len(rows))
+        if not surface.kinked or len(self.free) == 1:
+            return ends
+        held = Search(surface, self.pinned | np.isin(np.arange(len(candidates)), surface.kinked))
+        ordinary = np.array([values[0] for values in candidates])
+        known = {j: surface.corners(j, rows) for j in surface.kinked if j in self.free}
+        for j in [j for j in known if known[j] is not None] or surface.kinked[:1]:
+            best = ends[ends.peaked.argmax(axis=0), each]
+            top = np.where(best.peaked, best.theta, ordinary)
+            error = surface.length(j, rows) / np.sqrt(surface.size[rows]) * (j in self.free)
+            starts = [varied(top, j, top[j] + NEARBY[:, None] * error)]
+            if (corners := known.get(j)) is not None:
+                spread = np.linspace(0, len(corners) - 1, min(len(corners), MOST_CORNERS))
+                starts.append(varied(top, j, _nearest(corners, top[j])))
+                afresh = np.where(held.pinned[:, None], top, ordinary)
+                starts.append(varied(afresh, j, corners[spread.round().astype(int)]))
+            found = held.climb(np.hstack(starts), rows)
+            found.value[found.value == np.inf] = -np.inf  # A spike is no peak.
+            ends = joined(ends, self.climb(highest_first(found).theta[:, :3], rows), each)
+        return ends
 
-    def persist(self, ends: Summit, rows: Array, ladder: bool = True) -> Summit:
-        """Where the highest end is no firm peak, climb on from it, and from far along its
-        ridges."""
-        if all_of(ends.peaked[0] & ~is_soft(ends)[0]) and not self._thorough:
+    def persist(self, ends: Summit, rows: Array, ladder: bool = True, wary: Any = False) -> Summit:
+        """Where the top is no firm peak, or one to be `wary` of, climb on from it, and from far
+        along its ridges."""
+        wary = wary | self._thorough
+        if all_of(ends.peaked[0] & ~(is_soft(ends)[0] | wary)):
             return ends
         todo = np.flatnonzero(np.isin(ends.status[0], (Status.PLATEAU, Status.RISING)))
         if len(todo):
@@ -166,9 +182,7 @@ class Search:
             onward = self.climb(ends.theta[:, :1, todo], rows[todo], Effort(steps))
             ends[:1, todo] = self._confirmed(onward, rows[todo])
         top = ends[0, :]
-        todo = np.flatnonzero(
-            (~top.peaked | is_soft(top) | self._thorough) & np.isfinite(top.value)
-        )
+        todo = np.flatnonzero((~top.peaked | is_soft(top) | wary) & np.isfinite(top.value))
         if not (ladder and len(todo)) or self.surface.whole is not None or self.surface.costly:
             return ends
         rungs = self.ladder(top.theta[:, todo], rows[todo])
@@ -241,3 +255,9 @@ def _nearest(corners: Array, place: Array) -> Array:
     first = ((corners < place).sum(axis=0) - count // 2).clip(0, len(corners) - count)
     run = np.take_along_axis(corners, first + np.arange(count)[:, None], 0)
     return np.where((run == place).any(axis=0), run, (run + np.vstack([run[1:], run[-1:]])) / 2)
+
+
+def _level_with(ends: Summit, plateaus: Array) -> None:
+    """A peak that is not firm, at the height of a plateau, is rounding error on that plateau."""
+    level = np.abs(ends.value - plateaus) < MARGIN
+    ends.status[level & ends.peaked & ~ends.firm] = Status.PLATEAU

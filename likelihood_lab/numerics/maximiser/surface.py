@@ -102,8 +102,8 @@ class Surface:
         """For each function, level ground that climbs would miss."""
         return None
 
-    def corners(self, rows: Array) -> Array | None:
-        """(C, B) rising values at which a kinked variable is likely to have its corners."""
+    def corners(self, j: int, rows: Array) -> Array | None:
+        """(C, B) rising values at which variable j is likely to have its corners."""
         return None
 
     def lengths(self, rows: Array) -> Array:
