@@ -125,3 +125,11 @@ def test_a_power_above_a_threshold_is_the_same_in_any_units(unit):
         for u in (1, unit)
     )
     assert scaled.loglik == pytest.approx(plain.loglik, abs=1e-6)
+
+
+def test_a_break_outside_the_data_is_no_other_maximum():
+    t, ranges = np.linspace(-8e7, -1e6, 80), dict.fromkeys("abk", REAL)
+    model = ll.Regression(ll.Normal(), {"t": t}, {"mean": "a + b*abs(t-k)"}, ranges)
+    for seed in range(4):
+        y = model.sample(a=1, b=1e-7, k=-3e7, variance=0.16, seed=seed)
+        assert all(t[0] <= other["k"] <= t[-1] for other, _ in ll.fit(model, y).other_maxima)

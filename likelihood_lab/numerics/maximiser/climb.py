@@ -125,14 +125,11 @@ def _with_kinks(
     surface: Surface, start: Array, rows: Array, pinned: Array, effort: Effort
 ) -> Summit:
     """Take turns along the kinks. Where a ridge may run between them, go on with a simplex."""
-    if surface.rounded:
-        start = newton(surface, start, rows, pinned, Effort(APPROACH)).theta
-    summit = Summit.unstarted(start)
-    summit.value = surface.values(start, rows)
-    started = np.flatnonzero(np.isfinite(summit.value))
+    summit = _by_newton(surface, start, rows, pinned)
+    started = np.flatnonzero(np.isfinite(summit.value) & ~summit.peaked)
     zigzagging = _take_turns(surface, summit, started, rows, pinned, effort)
     several = (~pinned[list(surface.kinked)]).sum(axis=0) > 1
-    live = np.union1d(zigzagging, np.flatnonzero(several & summit.peaked))
+    live = np.union1d(zigzagging, started[(several & summit.peaked)[started]])
     rng, k, polished = np.random.default_rng(0), len(start), live
     idle = np.zeros(len(rows))
     for _ in range(RESTARTS):
@@ -148,6 +145,33 @@ def _with_kinks(
         live = live[idle[live] < 2]  # Two fresh simplices in a row have found nothing higher.
     _take_turns(surface, summit, polished, rows, pinned, effort)
     summit.status[live] = Status.RISING
+    if surface.rounded:
+        _mark_level_ridges(surface, summit, rows, pinned)
+    return summit
+
+
+def _mark_level_ridges(surface: Surface, summit: Summit, rows: Array, pinned: Array) -> None:
+    """Every turn ends at once on one, as when a line's break lies outside the data."""
+    todo = np.flatnonzero(summit.peaked)
+    if len(todo) and (matrices := surface.scatter(summit.theta[:, todo], rows[todo])) is not None:
+        ignored = pinned[:, todo] | (diagonal(matrices) == 0)  # A step has no slope.
+        singular = np.isnan(inverse(without(matrices, ignored))[0, 0])
+        summit.status[todo[singular & np.isfinite(matrices).all(axis=(0, 1))]] = Status.PLATEAU
+
+
+def _by_newton(surface: Surface, start: Array, rows: Array, pinned: Array) -> Summit:
+    """Where the pieces between the kinks curve down, Newton's method gets near a peak, or to it."""
+    summit, curved = Summit.unstarted(start), np.full(len(rows), surface.rounded)
+    if not (surface.rounded or surface.numerical):
+        hessian = unpack(surface.derivatives(start, rows), len(start))[2]
+        curved = ((diagonal(hessian) < 0) & ~pinned)[list(surface.kinked)].all(axis=0)
+    if len(todo := np.flatnonzero(curved)):
+        ends = newton(surface, start[:, todo], rows[todo], pinned[:, todo], Effort(APPROACH))
+        summit.theta[:, todo] = ends.theta
+        # Turns also look past the next kinks. Where those are known, the search does it instead.
+        known = all(surface.corners(j, rows[:1]) is not None for j in surface.kinked)
+        summit.status[todo[ends.firm & known & (not surface.numerical)]] = Status.PEAK
+    summit.value = surface.values(summit.theta, rows)
     return summit
 
 
