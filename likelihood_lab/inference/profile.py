@@ -50,7 +50,7 @@ class Profiler:
     @cached_property
     def plateau(self) -> Summit | None:
         """Each sample's far plateau. It is below the maximum, but may be above a profile."""
-        return self.objective.far_plateau(self.objective.rows)
+        return self.objective.far_plateau(self.objective.rows, self.maxima.theta)
 
     def spread(self, target: Target, theta: Array, rows: Array) -> Array:
         """Roughly the standard error of a single target, by its slope at theta."""

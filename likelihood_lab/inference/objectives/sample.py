@@ -24,6 +24,7 @@ from .terms import Term, split
 LONG = 2000  # Observations. The peaks of a longer sample are first found on a summary of it...
 VERY_LONG = 20_000  # ...and a family that has one peak starts from a slice of one so long.
 THIN = 15  # With fewer observations a parameter, a limiting model often beats a firm peak.
+FAR_BELOW = 10  # No test accepts a height so far below the top.
 CERTAIN = 1e-4  # A log likelihood so near 0 is that of probability 1.
 
 
@@ -155,9 +156,22 @@ class Sample(Objective):
         j = None if self.vouched_for or self.whole is not None else position_of(self.model)
         return None if j is None else Cliffs(self, self.model, self.batch, j)
 
-    def far_plateau(self, rows: Array) -> Summit | None:
-        found = self.cliffs.best(rows) if self.cliffs else None
-        return found[0] if found else None
+    def far_plateau(self, rows: Array, top: Array) -> Summit | None:
+        if self.cliffs is None:
+            return None
+        if not (self.costly and self.batch.bounds is not None):
+            return found[0] if (found := self.cliffs.best(rows)) else None
+        # Tails are slow to integrate out there, so the rough values first show where to bother.
+        rough, ends = (
+            Sample(self.model, Batch(self.batch.x, self.batch.weights)),
+            Summit.unstarted(top),
+        )
+        if (hint := rough.far_plateau(rows, top)) is None:
+            return None
+        todo = np.flatnonzero(hint.value > rough.values(top, rows) - FAR_BELOW)
+        if len(todo) and (found := self.cliffs.best(rows[todo])):
+            ends[todo] = found[0]
+        return ends
 
     def towards_plateau(self, rows: Array) -> Array:
         assert self.cliffs is not None

@@ -124,7 +124,7 @@ class Search:
 
     def with_far_plateau(self, ends: Summit, rows: Array) -> tuple[Summit, Array]:
         """Add it where no end is clearly higher. Also gives its heights, or −∞ for none."""
-        far = None if self.pinned.any() else self.surface.far_plateau(rows)
+        far = None if self.pinned.any() else self.surface.far_plateau(rows, ends.theta[:, 0])
         if far is None:
             return ends, np.full(len(rows), -np.inf)
         if len(todo := (far.value > ends.value[0] - MARGIN).nonzero()[0]):

@@ -98,8 +98,8 @@ class Surface:
         """(k, k, B) matrices like each function's curvature, even at a kink; None if unknown."""
         return None
 
-    def far_plateau(self, rows: Array) -> "Summit | None":
-        """For each function, level ground that climbs would miss."""
+    def far_plateau(self, rows: Array, top: Array) -> "Summit | None":
+        """Level ground that climbs would miss. It may be left out if it is far below `top`."""
         return None
 
     def corners(self, j: int, rows: Array) -> Array | None:
