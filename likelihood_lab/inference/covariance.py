@@ -132,7 +132,8 @@ def rough_covariance(maxima: Maxima) -> Covariance:
     held = held | np.isnan(matrix[0, 0])
     if held.any():
         guess = np.fmin(np.abs(diagonal(hessian)) ** -0.5, 1 / np.abs(gradient))
-        spread = objective.lengths(objective.rows) / (4 * np.sqrt(objective.size))
+        lengths = np.array([objective.length(j, objective.rows) for j in range(objective.k)])
+        spread = lengths / (4 * np.sqrt(objective.size))
         guess = np.where(
             maxima.flat & objective.limits.unlimited, spread if basis is None else guess, guess
         )

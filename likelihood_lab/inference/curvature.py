@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..numerics.arrays import Array, dot, inverse, unpack, without
+from ..numerics.arrays import Array, diagonal, dot, inverse, unpack, without
 from ..numerics.differences import ROOM, Differences
 from ..numerics.maximiser.surface import SAME_HEIGHT
 from .covariance import Covariance, at_maxima, rough_covariance
@@ -67,15 +67,24 @@ def curvature_holds(maxima: Maxima) -> bool:
 
     They do not at a kink that nobody declared, or where a formula has lost its digits.
     """
-    objective, theta, row = maxima.objective, maxima.theta, maxima.objective.rows
+    objective = maxima.objective
     held = maxima.on_boundary | (np.arange(objective.k) == objective.whole)[:, None]
     free = ~held[:, 0]
     if maxima.flat[0] or not free.any():
         return True
     found = at_maxima(maxima, "observed", held)
-    if np.isnan(found.along).any():
-        return False
-    axes = _axes(found, free)
+    return not np.isnan(found.along).any() and _falls_by_half(maxima, _axes(found, free))
+
+
+def smooth_in_each(maxima: Maxima) -> bool:
+    """The same along each parameter alone. That rules out a kink, but not a bent valley."""
+    bends = -diagonal(unpack(maxima.derivatives, maxima.objective.k)[2])[:, 0]
+    return bool((bends > 0).all()) and _falls_by_half(maxima, np.diag(bends**-0.5))
+
+
+def _falls_by_half(maxima: Maxima, axes: Array) -> bool:
+    """Whether the parabola through the heights near the peak does, over each of the axes."""
+    objective, theta, row = maxima.objective, maxima.theta, maxima.objective.rows
     noise = maxima.noise
     least = min((20 * noise / CURVATURE_ERROR) ** 0.5, LONGEST_CHECK)
     step = max(least, SHORTEST_CHECK)

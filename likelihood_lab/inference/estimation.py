@@ -10,7 +10,7 @@ from ..numerics import work
 from ..numerics.arrays import Array, all_of
 from ..numerics.maximiser.ends import best_peaks, is_soft, rounding
 from ..numerics.maximiser.surface import SAME_HEIGHT, Status
-from .curvature import curvature_holds, polished, remeasured
+from .curvature import curvature_holds, polished, remeasured, smooth_in_each
 from .maxima import Maxima, highest, maximise, maximise_from, searcher
 from .objectives.objective import Objective
 from .profile import Profiler
@@ -144,6 +144,10 @@ def _on_a_kink(maxima: Maxima) -> Maxima | None:
     usable = ends.status[:, 0] <= Status.RISING
     if not usable.any():
         return None
+    smooth = maxima.found[0] and _differenced(objective) and maxima.noise <= NOISY
+    if smooth and not maxima.on_boundary.any() and smooth_in_each(maxima):
+        ends.firmness[:] = 0  # It has no kink, but its Hessian says as little as if it had.
+        return Maxima(objective, maxima.theta, ends)
     objective.kinked = tuple(j for j in range(objective.k) if j != objective.whole)
     start = maxima.theta if maxima.found[0] else ends.theta[:, usable.argmax()]
     if rounding(objective, start, objective.rows)[0] > NOISY:

@@ -13,12 +13,15 @@ from ..numerics import work
 from ..numerics.arrays import Array
 from ..numerics.maximiser.climb import climb
 from ..numerics.maximiser.constrained import hold
+from ..numerics.maximiser.ends import DOUBT, rounding
+from ..numerics.maximiser.kinks import Ridge, ridge_through
 from ..numerics.maximiser.surface import SAME_HEIGHT, Status, Summit
 from .covariance import Covariance, rough_covariance
 from .maxima import Maxima, maximise, searcher
 from .target import Quantity, Target
 
 HIGHER = 1e-3  # A peak that is higher by less would change no printed digit of an interval.
+BELOW = 8  # Ground further below the top is outside even a 99.99% interval.
 STAGES = 25  # Halvings of a move that makes the other parameters' old values impossible.
 # Of the estimate's distance. A spring that gets this near a closed end is on it.
 ON_THE_EDGE = 1e-7
@@ -51,6 +54,14 @@ class Profiler:
     def plateau(self) -> Summit | None:
         """Each sample's far plateau. It is below the maximum, but may be above a profile."""
         return self.objective.far_plateau(self.objective.rows, self.maxima.theta)
+
+    @cached_property
+    def ridge(self) -> Ridge | None:
+        """A single fit's high kinks. Any of them may come to the top as a target moves."""
+        objective, maxima = self.objective, self.maxima
+        if not objective.kinked or objective.count > 1 or objective.costly:
+            return None
+        return ridge_through(objective, maxima.theta, maxima.value[0] - BELOW)
 
     def spread(self, target: Target, theta: Array, rows: Array) -> Array:
         """Roughly the standard error of a single target, by its slope at theta."""
@@ -169,6 +180,7 @@ class Profiler:
             each,
             np.ones(len(rows)),
         )
+        way = self.ridge.climb if self.ridge and objective.k > len(aims) + 1 else climb
         for _ in range(STAGES):
             here = theta[:, live]
             start = np.where(
@@ -181,7 +193,7 @@ class Profiler:
                 start[:, places] = objective.follow(here[:, places], start[:, places], mask)
             if objective.whole is not None:
                 start[objective.whole] = start[objective.whole].round()
-            summit = climb(objective, start, rows[live], pinned[:, live])
+            summit = way(objective, start, rows[live], pinned[:, live])
             possible = summit.value > -np.inf
             theta[:, live[possible]] = summit.theta[:, possible]
             arrived = possible & (share == 1)
@@ -205,7 +217,8 @@ class Profiler:
 
     def _refuse_higher_peak(self, theta: Array) -> None:
         top = searcher(self.objective, {}).climb(theta[:, None], self.objective.rows)[0, :]
-        if top.peaked[0] and top.value[0] > self.maxima.value[0] + HIGHER:
+        noise = DOUBT * rounding(self.objective, top.theta, self.objective.rows)[0]
+        if top.peaked[0] and top.value[0] - noise > self.maxima.value[0] + HIGHER:
             start = self.objective.space.named([float(f"{v:.8g}") for v in top.theta[:, 0]])
             raise NoMaximumError(
                 "The estimate is only a local maximum: profiling came upon a higher peak, which "
@@ -223,7 +236,7 @@ class Profiler:
         def spread(theta: Array, columns: Array) -> Array:
             return np.fmin(self.spread(target, theta, rows[columns]), most[columns])
 
-        summit, met = hold(objective, origin, rows, target, aim, spread)
+        summit, met = hold(objective, origin, rows, target, aim, spread, self.ridge)
         theta, limits = summit.theta, objective.limits.at(rows)
         if limits.any_closed:
             near = limits.closed & (

@@ -234,21 +234,23 @@ class Summary:
             notes.append(
                 f"{self.space.parameters[0]} = {maxima.theta[0, 0] - 1:.0f} fits equally well."
             )
-        rise = self._rise
-        if maxima.ends is not None:
-            unfinished = np.isin(maxima.ends.status, (Status.RISING, Status.BLOCKED))
-            rise = maxima.ends.value.max(where=unfinished, initial=rise)
-        if rise > maxima.value[0] + 100 * SAME_HEIGHT:
-            notes.append(
-                "The likelihood rises higher elsewhere without ever peaking; this is the "
-                "highest local maximum."
-            )
+        rise, best = self._rise, maxima
         if self.fitted.from_start and not objective.one_peak({}):
             with suppress(LikelihoodError):
                 best = maximise(objective)
-                if best.value[0] > maxima.value[0] + SAME_HEIGHT:
-                    place = self._place(
-                        self.space.named(best.theta[:, 0]), best.value[0] + objective.constant[0]
-                    )
-                    notes.append(f"This is the peak nearest the start. A higher one is at {place}.")
+        if best.ends is not None:
+            unfinished = np.isin(best.ends.status, (Status.PLATEAU, Status.RISING, Status.BLOCKED))
+            rise = best.ends.value.max(where=unfinished, initial=rise)
+        higher = best.value[0] > maxima.value[0] + SAME_HEIGHT
+        if rise > np.fmax(best.value[0], maxima.value[0]) + 100 * SAME_HEIGHT:
+            which = "a" if higher or not best.found[0] else "the highest"
+            notes.append(
+                "The likelihood rises higher elsewhere without ever peaking; this is "
+                f"{which} local maximum."
+            )
+        if higher:
+            place = self._place(
+                self.space.named(best.theta[:, 0]), best.value[0] + objective.constant[0]
+            )
+            notes.append(f"This is the peak nearest the start. A higher one is at {place}.")
         return notes

@@ -16,6 +16,7 @@ NOISY = 1e-3  # Rounding error up to this moves a crossing by less than its prin
 MAX_TURNS = 200
 SECANT_TURNS = 10  # After so many, every other step bisects, which cannot fail.
 LEVEL = 1e-3  # A rise below this share of what is left, and slowing, will never arrive.
+STILL = 1e-9  # A rise so small, many steps out, is rounding error on level ground.
 NARROWEST = 1e-13  # Of t. A bracket so narrow holds a jump, not a crossing.
 UNDEFINED_WITHIN = 1e-3  # Of t. Looking any closer at where the function ends is of no use.
 NO_JUMP = 1e-2  # A closed bracket with a value this near zero is only steep.
@@ -56,7 +57,7 @@ def crossing(
         following = np.where(unbracketed, np.minimum(following, furthest), following)
 
         # A function that has barely left its start is not level, unless its rises are shrinking.
-        shrinking = np.abs(rise) <= np.abs(rise_before) / 2
+        shrinking = np.abs(rise) <= np.abs(rise_before) / 2 + STILL
         moved = (np.abs(value - at_zero[live]) > LEVEL) | (turn > 3) & shrinking
         slowing = (np.abs(rise) < -LEVEL * value) & (np.abs(rise) <= np.abs(rise_before) + HIT)
         levels = (levels + 1) * (unbracketed & slowing & moved)

@@ -138,3 +138,43 @@ def test_censoring_hides_no_higher_kink():
         for model in (typed, ll.Model.from_scipy(stats.laplace_asymmetric))
     )
     assert own.loglik == pytest.approx(wrapped.loglik, abs=1e-5)
+
+
+def test_a_long_sample_is_tried_for_a_cliff_too():
+    x = stats.halfnorm.rvs(size=3000, random_state=0)
+    with pytest.raises(ll.NoMaximumError, match="stops abruptly at the smallest"):
+        ll.fit(ll.Model.from_scipy(stats.skewnorm), x)
+
+
+def test_a_peak_reached_from_a_start_says_that_a_limit_is_higher():
+    samples = (stats.skewnorm.rvs(4, size=50, random_state=seed) for seed in range(40))
+    x, start = next(
+        (x, peak)
+        for x in samples
+        if (peak := stats.skewnorm.fit(x))[0] < 10
+        and stats.skewnorm.logpdf(x, *peak).sum() < half_normal(x) - 0.2
+    )
+    model = ll.Model.from_scipy(stats.skewnorm)
+    fit = ll.fit(model, x, start=model.named(start))
+    assert "rises higher elsewhere without ever peaking; this is a local" in repr(fit)
+    assert "fits better than the estimate" in fit.test(a=1e5).note
+
+
+def test_an_interval_holds_every_piece_among_the_kinks():
+    model = ll.Model.from_formula("log(2*where(x<c, x/c, (1-x)/(1-c)))", (0, 1), {"c": "[0, 1]"})
+    for seed in range(15):
+        x = np.random.default_rng(seed).triangular(0, 0.2, 1, 15)
+        fit, modes = ll.fit(model, x), np.r_[x, np.linspace(0, 1, 101)]
+        deviance = 2 * (fit.loglik - stats.triang.logpdf(x, modes[:, None]).sum(axis=1))
+        low, high = np.transpose(fit.interval("c").pieces)[..., None]
+        inside = ((low <= modes) & (modes <= high)).any(axis=0)
+        assert (inside == (deviance < stats.chi2.ppf(0.95, 1))).all()
+
+
+def test_an_interval_that_is_the_whole_line_is_not_counted_as_missing():
+    ranges, t = dict.fromkeys("bc", REAL), np.linspace(-1, 1, 10)
+    model = ll.Regression(ll.Normal(variance=1), {"t": t}, {"mean": "b*(t - c)"}, ranges)
+    study = ll.study(model, {"b": 0.1, "c": 0}, reps=20, seed=0)
+    ends = study.intervals("c")
+    assert np.isinf(ends).all(axis=1).any()
+    assert study.coverage("c").missing == np.isnan(ends).any(axis=1).sum()

@@ -133,3 +133,62 @@ def test_a_break_outside_the_data_is_no_other_maximum():
     for seed in range(4):
         y = model.sample(a=1, b=1e-7, k=-3e7, variance=0.16, seed=seed)
         assert all(t[0] <= other["k"] <= t[-1] for other, _ in ll.fit(model, y).other_maxima)
+
+
+def broken_line(seed, **ranges):
+    rng = np.random.default_rng(seed)
+    t = np.sort(rng.uniform(0, 10, rng.choice([20, 40, 80])))
+    y = 1 + 0.3 * t + 0.8 * np.maximum(t - 5, 0) + rng.normal(size=len(t)) * rng.choice([0.4, 1])
+    formula, ranges = {"mean": "a + b*t + d*max(t-c, 0)"}, dict.fromkeys("abdc", REAL) | ranges
+    return t, y, ll.fit(ll.Regression(ll.Normal(), {"t": t}, formula, ranges), y)
+
+
+def straight_fits(t, y, breaks):
+    for c in breaks:
+        design = np.c_[t**0, t, np.maximum(t - c, 0)]
+        beta, (squares,), *_ = np.linalg.lstsq(design, y)
+        yield c, beta, squares, np.linalg.inv(design.T @ design)
+
+
+@pytest.mark.parametrize("seed, low, high", [(0, 1, 3.5), (2, 4.9, 5.1), (7, 6.5, 9)])
+def test_a_break_stays_in_its_range(seed, low, high):
+    t, y, fit = broken_line(seed, c=f"[{low}, {high}]")
+    best = min(straight_fits(t, y, np.linspace(low, high, 200)), key=lambda found: found[2])
+    assert fit.estimate["c"] == best[0]
+    assert len(t) * fit.estimate["variance"] == pytest.approx(best[2])
+
+
+@pytest.mark.parametrize(
+    "seed, target, weights",
+    [
+        (4, "b", lambda c: [0, 1, 0]),
+        (14, "a", lambda c: [1, 0, 0]),
+        (6, "a + b*c", lambda c: [1, c, 0]),
+        (13, "a + 5*b + d*max(5-c, 0)", lambda c: [1, 5, max(5 - c, 0)]),
+    ],
+)
+def test_an_interval_covers_every_break_that_the_test_accepts(seed, target, weights):
+    t, y, fit = broken_line(seed)
+    cut = len(t) * fit.estimate["variance"] * np.exp(stats.chi2.ppf(0.95, 1) / len(t))
+    breaks, ends = np.r_[t[1:-1], np.linspace(t[1], t[-2], 1500)], []
+    for c, beta, squares, unscaled in straight_fits(t, y, breaks):
+        if squares < cut:  # With the break held, the set is an ellipsoid.
+            reach = np.sqrt((cut - squares) * (weights(c) @ unscaled @ weights(c)))
+            ends += [beta @ weights(c) - reach, beta @ weights(c) + reach]
+    found = fit.interval(target) if target in fit.estimate else fit.derive(target).interval()
+    assert found == pytest.approx((min(ends), max(ends)), abs=2e-3 * np.ptp(ends))
+
+
+def test_a_slope_is_unbounded_if_the_last_point_may_have_a_line_to_itself():
+    assert broken_line(42)[2].derive("b + d").interval().high == np.inf
+
+
+@pytest.mark.parametrize("unit", [1, 1e4, 1e9])
+def test_the_ground_between_two_rows_is_not_taken_for_endless(unit):
+    t = unit * np.linspace(-5, 5, 30)
+    y = 4 * (t > 0) + np.random.default_rng(1).normal(size=30)
+    model = ll.Regression(
+        ll.Normal(), {"t": t}, {"mean": "a + d*(t>c)"}, dict.fromkeys("adc", REAL)
+    )
+    with pytest.raises(ll.NotRegularError, match="change point"):
+        ll.fit(model, y).interval("c")

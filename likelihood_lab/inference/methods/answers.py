@@ -8,7 +8,7 @@ from ...errors import DataError, ModelError, NoMaximumError, NotRegularError
 from ...models.parameters import describe
 from ...numerics.arrays import Array, diagonal, inverse
 from ..maxima import ROW, Maxima
-from ..profile import Held, Profiler
+from ..profile import HIGHER, Held, Profiler
 from ..results import Interval, TestResult, chi_squared_p, simulated_p
 from ..target import Quantity, Target
 from . import METHODS, bootstrap, likelihood_ratio
@@ -99,6 +99,8 @@ def test(profiler: Profiler, target: Target, null: Array, request: Request) -> T
     p_value, note = chi_squared_p(root**2, df, z, request.alternative), ""
     if np.isinf(root):
         note = "Under the null the data are impossible, or too unlikely for floating-point numbers."
+    elif held is not None and by_likelihood and held.height[0] > maxima.value[0] + HIGHER:
+        note = "The null fits better than the estimate, a local maximum, so the statistic is 0."
     elif held is not None:
         p_value, note = _calibrated(profiler, target, null, held, root, request) or (p_value, note)
     kind = request.kind(maxima)

@@ -138,11 +138,13 @@ def walk(
             )
             ends[again] = walk(profiler, *onward, checks - 1, None if stop is None else stop[again])
     if checks and objective.count == 1 and not objective.vouched_for:
-        objective.inspect(theta[:, np.isfinite(t)], rows[np.isfinite(t)])
-        far = np.flatnonzero(np.isfinite(t) & (np.abs(ends - start) > FAR * step))
+        sound = np.isfinite(t)
+        far = np.flatnonzero(sound & (np.abs(ends - start) > FAR * step))
         if len(far) and objective.numerical:
             noise = rounding(objective, theta[:, far], rows[far])
-            ends[far[noise > max(STALLING, NOISIER * profiler.maxima.noise)]] = np.nan
+            stalled = far[noise > max(STALLING, NOISIER * profiler.maxima.noise)]
+            ends[stalled], sound[stalled] = np.nan, False
+        objective.inspect(theta[:, sound], rows[sound])
     return ends
 
 
@@ -162,6 +164,9 @@ def _tops(profiler: Profiler, target: Target, rows: Array, excess: Excess) -> tu
     """(k, S, B) points, one for each hill, and which of them the test accepts."""
     points, heights = profiler.maxima.peaks
     points, high = points[:, :, rows], np.isfinite(heights[:, rows])
+    if profiler.ridge:
+        hills = profiler.ridge.theta[:, profiler.ridge.hills, None].repeat(len(rows), axis=2)
+        points, high = np.hstack([points, hills]), np.vstack([high, np.isfinite(hills[0])])
     if (high.sum(axis=0) > 1).any():
         high &= _inside(profiler, target, rows, points, excess)
     if profiler.plateau is None:
@@ -266,7 +271,7 @@ def pieces(
                 critical,
                 CHECKS,
             )
-            if np.isnan(low + high):
+            if np.isnan([low, high]).any():
                 return [(np.nan, np.nan)]
             found = _merged([*found, (float(low), float(high))])
     return found

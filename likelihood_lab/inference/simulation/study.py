@@ -299,9 +299,8 @@ class Study(Derives):
         )
         low, high = self.intervals(name, level, method, information=information).T
         share = float(np.mean((low <= target) & (target <= high)))
-        return Coverage(
-            share, (share * (1 - share) / self.reps) ** 0.5, int(np.isnan(low + high).sum())
-        )
+        missing = int((np.isnan(low) | np.isnan(high)).sum())
+        return Coverage(share, (share * (1 - share) / self.reps) ** 0.5, missing)
 
     @quietly()
     def statistics(

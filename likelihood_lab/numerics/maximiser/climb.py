@@ -4,11 +4,12 @@ They lie on a closed end of a range, on a kink, on a top with no curvature, or a
 """
 
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 
 from ..arrays import Array, diagonal, inverse, unpack, without
-from .direct import simplex, top_of_slice
+from .direct import falls_on_both_sides, simplex, top_of_slice
 from .newton import USUAL, Effort, newton
 from .surface import Status, Summit, Surface
 
@@ -126,7 +127,7 @@ def _with_kinks(
 ) -> Summit:
     """Take turns along the kinks. Where a ridge may run between them, go on with a simplex."""
     summit = _by_newton(surface, start, rows, pinned)
-    started = np.flatnonzero(np.isfinite(summit.value) & ~summit.peaked)
+    started = np.flatnonzero(np.isfinite(summit.value) & (summit.status == Status.UNSTARTED))
     zigzagging = _take_turns(surface, summit, started, rows, pinned, effort)
     several = (~pinned[list(surface.kinked)]).sum(axis=0) > 1
     live = np.union1d(zigzagging, started[(several & summit.peaked)[started]])
@@ -146,22 +147,30 @@ def _with_kinks(
     _take_turns(surface, summit, polished, rows, pinned, effort)
     summit.status[live] = Status.RISING
     if surface.rounded:
-        _mark_level_ridges(surface, summit, rows, pinned)
+        todo = started[summit.peaked[started]]
+        summit.status[_on_level_ridges(surface, summit, todo, rows, pinned)] = Status.PLATEAU
     return summit
 
 
-def _mark_level_ridges(surface: Surface, summit: Summit, rows: Array, pinned: Array) -> None:
-    """Every turn ends at once on one, as when a line's break lies outside the data."""
-    todo = np.flatnonzero(summit.peaked)
-    if len(todo) and (matrices := surface.scatter(summit.theta[:, todo], rows[todo])) is not None:
-        ignored = pinned[:, todo] | (diagonal(matrices) == 0)  # A step has no slope.
-        singular = np.isnan(inverse(without(matrices, ignored))[0, 0])
-        summit.status[todo[singular & np.isfinite(matrices).all(axis=(0, 1))]] = Status.PLATEAU
+def _on_level_ridges(
+    surface: Surface, summit: Summit, todo: Array, rows: Array, pinned: Array
+) -> Array:
+    """Those of `todo` that are. Every turn ends at once there, as if it were a peak. One is where
+    a line's break lies outside the data."""
+    if not len(todo) or (matrices := surface.scatter(summit.theta[:, todo], rows[todo])) is None:
+        return todo[:0]
+    ignored = pinned[:, todo] | (diagonal(matrices) == 0)  # A step has no slope.
+    singular = np.isnan(inverse(without(matrices, ignored))[0, 0])
+    return todo[singular & np.isfinite(matrices).all(axis=(0, 1))]
 
 
 def _by_newton(surface: Surface, start: Array, rows: Array, pinned: Array) -> Summit:
-    """Where the pieces between the kinks curve down, Newton's method gets near a peak, or to it."""
-    summit, curved = Summit.unstarted(start), np.full(len(rows), surface.rounded)
+    """Where the pieces between the kinks curve down, Newton's method gets near a peak, or to it.
+
+    The climbs that need more are left as unstarted.
+    """
+    summit = Summit.unstarted(start)
+    curved: Any = np.full(len(rows), surface.rounded)
     if not (surface.rounded or surface.numerical):
         hessian = unpack(surface.derivatives(start, rows), len(start))[2]
         curved = ((diagonal(hessian) < 0) & ~pinned)[list(surface.kinked)].all(axis=0)
@@ -170,9 +179,34 @@ def _by_newton(surface: Surface, start: Array, rows: Array, pinned: Array) -> Su
         summit.theta[:, todo] = ends.theta
         # Turns also look past the next kinks. Where those are known, the search does it instead.
         known = all(surface.corners(j, rows[:1]) is not None for j in surface.kinked)
-        summit.status[todo[ends.firm & known & (not surface.numerical)]] = Status.PEAK
+        if known and not surface.numerical:
+            summit.status[todo[ends.firm]] = Status.PEAK
+            level = todo[ends.status == Status.PLATEAU]
+            summit.status[_on_level_ridges(surface, summit, level, rows, pinned)] = Status.PLATEAU
+            left = todo[(summit.status[todo] == Status.UNSTARTED) & (ends.value > -np.inf)]
+            _onto_corners(surface, summit, left, rows, pinned)
     summit.value = surface.values(summit.theta, rows)
     return summit
+
+
+def _onto_corners(
+    surface: Surface, summit: Summit, live: Array, rows: Array, pinned: Array
+) -> None:
+    """Hold one variable on its nearest corner, or else all. It is a peak if both sides fall."""
+    for chosen in dict.fromkeys([*((j,) for j in surface.kinked), surface.kinked]):
+        own = live[~summit.peaked[live] & ~pinned[np.ix_(np.array(chosen), live)].any(axis=0)]
+        if not len(own):
+            continue
+        theta, held, each = summit.theta[:, own], pinned[:, own], np.arange(len(own))
+        for j in chosen:
+            corners: Any = surface.corners(j, rows[own])
+            theta[j], held[j] = corners[np.abs(corners - theta[j]).argmin(axis=0), each], True
+        ends = newton(surface, theta, rows[own], held, Effort(APPROACH))
+        sharp = ends.firm & surface.limits.at(rows[own]).contain(ends.theta)
+        sharp &= ends.value > surface.values(summit.theta[:, own], rows[own]) - NO_LOWER
+        for j in chosen:
+            sharp &= falls_on_both_sides(surface, ends.theta, rows[own], j)
+        summit.theta[:, own[sharp]], summit.status[own[sharp]] = ends.theta[:, sharp], Status.PEAK
 
 
 def _take_turns(

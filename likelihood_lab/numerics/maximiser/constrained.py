@@ -11,10 +11,12 @@ import numpy as np
 
 from ..arrays import Array, unpack
 from .climb import climb
+from .kinks import Ridge
 from .surface import Status, Summit, Surface
 
 # In each round, against a curvature of 1. The first is slack enough to follow a curved valley.
 STIFFNESSES = (1e2, 1e4, 1e4, 1e4, 1e4, 1e4, 1e4, 1e4)
+CHOOSING = 2  # After so many rounds, the gap is too small for another kink to take the lead.
 MET = 1e-8  # A gap of this many standard errors changes no digit that is shown.
 FURTHEST = 100  # A gap counts as at most this many, or the spring's energy would swamp the height.
 
@@ -35,9 +37,19 @@ class Pulled(Surface):
         self.anchor, self.stiffness = anchor, stiffness
         self.limits, self.size = base.limits.at(rows), base.size[rows]
         self.precision, self.kinked, self.whole = base.precision, base.kinked, base.whole
+        self.rounded = base.rounded
 
     def basis(self, pinned: Any = None) -> Array | None:
         return self.base.basis(pinned)
+
+    def corners(self, j: int, rows: Array) -> Array | None:
+        return self.base.corners(j, self.rows[rows])
+
+    def scatter(self, theta: Array, rows: Array) -> Array | None:
+        if (matrices := self.base.scatter(theta, self.rows[rows])) is None:
+            return None
+        slope = unpack(self.g.derivatives(theta), len(theta))[1]
+        return matrices + self.stiffness[rows] * slope * slope[:, None]
 
     def length(self, j: int, rows: Array) -> Array:
         return self.base.length(j, self.rows[rows])
@@ -67,6 +79,7 @@ def hold(
     g: Function,
     aim: Array,
     spread: Callable[[Array, Array], Array],
+    ridge: Ridge | None = None,
 ) -> tuple[Summit, Array]:
     """The highest points near `start` at which g is `aim`, or as close to it as g can come.
 
@@ -76,14 +89,15 @@ def hold(
     summit, force, live = Summit.unstarted(start), np.zeros(len(rows)), np.arange(len(rows))
     met, gap = np.zeros(len(rows), bool), aim - g.value(start)
     shift = np.zeros(len(rows))
-    for relative in STIFFNESSES:
+    for turn, relative in enumerate(STIFFNESSES):
         theta = summit.theta[:, live]
         unit = np.fmax(spread(theta, live), np.abs(gap[live]) / FURTHEST)
         stiffness = relative / np.where(unit > 0, unit, 1) ** 2
         most = np.abs(shift[live])  # The gap that is left, on top of the last shift, closes it.
         anchor = aim[live] + np.clip(force[live] / stiffness, -most, most)
         pulled = Pulled(surface, rows[live], g, anchor, stiffness)
-        summit[live] = ends = climb(pulled, theta, np.arange(len(live)))
+        way = ridge.climb if ridge and turn < CHOOSING else climb
+        summit[live] = ends = way(pulled, theta, np.arange(len(live)))
         reached = g.value(ends.theta)
         moved = reached != aim[live] - gap[live]
         force[live], gap[live] = stiffness * (anchor - reached), aim[live] - reached

@@ -62,7 +62,17 @@ def top_of_slice(
         top = _at_corners(heights, corners, ends, centre, noise)
     if len(todo := np.flatnonzero(np.isnan(top))):
         top[todo] = _zoomed(heights.only(todo), ends[:, todo], centre[todo], noise[todo])
+    for end, closed in zip(limits.ends[:, j], limits.closed[:, j], strict=True):
+        top = np.where(closed & (np.abs(top - end) < BESIDE * (ends[1] - ends[0])), end, top)
     return top, enclosed.all(axis=0)
+
+
+def falls_on_both_sides(surface: Surface, theta: Array, rows: Array, j: int) -> Array:
+    """Whether each point is on a sharp crest along variable j."""
+    moves = BESIDE * surface.length(j, rows) * np.array([[0], [-1], [1]])
+    centre, *sides = Slices(surface, theta, rows, j)(theta[j] + moves)
+    noise = ROUNDING * (np.abs(centre) + surface.size[rows])
+    return np.asarray(np.maximum(*sides) < centre - noise)
 
 
 def _at_corners(heights: Slices, corners: Array, ends: Array, centre: Array, noise: Array) -> Array:
@@ -125,7 +135,8 @@ def simplex(surface: Surface, theta: Array, rows: Array, edges: Array) -> tuple[
 
     It can follow a sharp ridge that runs between the axes, where slices along them stall.
     """
-    corners = np.concatenate([theta[:, None], theta[:, None] + edges], axis=1)
+    bounds = np.broadcast_to(surface.limits.at(rows).ends, (2, *theta.shape))[:, :, None]
+    corners = np.concatenate([theta[:, None], theta[:, None] + edges], axis=1).clip(*bounds)
     values, live = surface.heights(corners, rows), np.arange(len(rows))
     moves = np.array([1, 2, 0.5, -0.5])[:, None]  # Reflect, expand, and contract on either side.
     for _ in range(SIMPLEX_STEPS * edges.shape[1]):
@@ -136,7 +147,7 @@ def simplex(surface: Surface, theta: Array, rows: Array, edges: Array) -> tuple[
         if not len(live):
             break
         centre = corners[:, :-1, live].mean(axis=1, keepdims=True)
-        trials = centre + moves * (centre - corners[:, -1:, live])
+        trials = (centre + moves * (centre - corners[:, -1:, live])).clip(*bounds[..., live])
         tried, each = surface.heights(trials, rows[live]), np.arange(len(live))
         best, second_worst, worst = values[[0, -2, -1]][:, live]
         expand = (tried[0] > best) & (tried[1] > tried[0])

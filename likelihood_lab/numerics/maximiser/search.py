@@ -23,6 +23,7 @@ from .ends import (
     joined,
     rounding,
 )
+from .kinks import RELEASED, along_kinks, kinked_mask
 from .newton import MAX_STEPS, USUAL, Effort
 from .race import MARGIN
 from .scout import Scout, varied
@@ -30,10 +31,6 @@ from .surface import SAME_HEIGHT, Status, Summit, Surface
 
 MOST_FOR_QUICK = 3  # Variables. With more, so few tries say little.
 LONG_CLIMB = 20 * MAX_STEPS  # For the best climb that was still rising, if derivatives are exact.
-NEARBY = np.outer(
-    [-1, 1], [0.02, 0.05, 0.1, 0.2, 0.4]
-).ravel()  # Of the range over √n: a few errors.
-MOST_CORNERS = 24  # So many are tried beside the top, and as many over the whole range.
 PEAKS_SWEPT = 4  # Among so many phases of a wave, one is nearly sure to be about right.
 CLOSE_RACE = 2  # A plateau so little below the top may have a peak of its own on the way.
 RUNGS = np.array([-32, -16, -8, -3, -1, 1, 3, 8, 16, 32.0])  # Moves on a log scale.
@@ -148,26 +145,20 @@ class Search:
         return joined(ends, self._confirmed(more, rows[todo]), todo)
 
     def past_kinks(self, ends: Summit, candidates: Sequence[Array], rows: Array) -> Summit:
-        """Each kink may hold a peak of its own, which shows only once the rest have adapted."""
+        """Add climbs from the best of the kinks, which are judged with the rest refitted."""
         surface, each = self.surface, np.arange(len(rows))
         if not surface.kinked or len(self.free) == 1:
             return ends
-        held = Search(surface, self.pinned | np.isin(np.arange(len(candidates)), surface.kinked))
+        held = Search(surface, self.pinned | kinked_mask(surface, len(candidates)))
         ordinary = np.array([values[0] for values in candidates])
-        known = {j: surface.corners(j, rows) for j in surface.kinked if j in self.free}
-        for j in [j for j in known if known[j] is not None] or surface.kinked[:1]:
+        known = [j for j in surface.kinked if surface.corners(j, rows[:1]) is not None]
+        for j in [j for j in known if j in self.free] or surface.kinked[:1]:
             best = ends[ends.peaked.argmax(axis=0), each]
             top = np.where(best.peaked, best.theta, ordinary)
-            error = surface.length(j, rows) / np.sqrt(surface.size[rows]) * (j in self.free)
-            starts = [varied(top, j, top[j] + NEARBY[:, None] * error)]
-            if (corners := known.get(j)) is not None:
-                spread = np.linspace(0, len(corners) - 1, min(len(corners), MOST_CORNERS))
-                starts.append(varied(top, j, _nearest(corners, top[j])))
-                afresh = np.where(held.pinned[:, None], top, ordinary)
-                starts.append(varied(afresh, j, corners[spread.round().astype(int)]))
-            found = held.climb(np.hstack(starts), rows)
+            afar = np.where(held.pinned[:, None], top, ordinary)
+            found = held.climb(along_kinks(surface, j, top, afar, rows, j in self.free), rows)
             found.value[found.value == np.inf] = -np.inf  # A spike is no peak.
-            ends = joined(ends, self.climb(highest_first(found).theta[:, :3], rows), each)
+            ends = joined(ends, self.climb(highest_first(found).theta[:, :RELEASED], rows), each)
         return ends
 
     def persist(self, ends: Summit, rows: Array, ladder: bool = True, wary: Any = False) -> Summit:
@@ -247,14 +238,6 @@ class Search:
         ends.status[doubtful] = status
         ends.value[doubtful] = np.where(status == Status.PEAK, top, np.fmax(top - noise, -np.inf))
         return highest_first(ends)
-
-
-def _nearest(corners: Array, place: Array) -> Array:
-    """A run of the (C, B) corners around each place. If it is not one, the points between them."""
-    count = min(len(corners), MOST_CORNERS)
-    first = ((corners < place).sum(axis=0) - count // 2).clip(0, len(corners) - count)
-    run = np.take_along_axis(corners, first + np.arange(count)[:, None], 0)
-    return np.where((run == place).any(axis=0), run, (run + np.vstack([run[1:], run[-1:]])) / 2)
 
 
 def _level_with(ends: Summit, plateaus: Array) -> None:
