@@ -1,9 +1,11 @@
 """Expected Fisher information, and the conditions under which it means anything."""
 
+from functools import partial
+
 import numpy as np
 
 from ..errors import ModelError, NotRegularError
-from ..numerics.arrays import Array, all_of, any_of, product, slices, stacked
+from ..numerics.arrays import Array, all_of, any_of, diagonal, product, slices, stacked
 from ..numerics.integration.tables import Table
 from ..numerics.stretch import from_line, stretching, to_line
 from .batch import Batch, Covariates
@@ -12,7 +14,9 @@ from .densities.linear import add_lifted, directions
 from .distribution import AT_A_TIME, MASS, Distribution
 
 MEAN_SCORE = 1e-7  # In standard deviations. If the score's mean is nearer 0, its variance is right.
-INFORMATION_ERROR = 1e-4  # Relative. The tails of an integral may leave no more doubt than this.
+INFORMATION_ERROR = 1e-4  # Relative. An integral may leave no more doubt than this.
+SWAMPING = 1e10  # A refinement that finds so much more than the last has lost sight of the rest.
+REFINEMENTS = 4  # Each is guided by the last estimate, which a cusp can make far too large.
 ROUNDED = 1e-7  # A probability that has rounded to 0 or 1 moves less than this with its predictor.
 # Near an end that moves, P(X within d) goes as a power of d. The information is finite just when
 # that power exceeds 2 (Smith, 1985). The margin is for the error in measuring it.
@@ -103,29 +107,33 @@ def _score_covariance(model: Composition, inner: Array, columns: Covariates) -> 
         score = scores(x, owners)
         return np.concatenate([score, (score[:, None] * score).reshape(m * m, *x.shape)])
 
+    def emphasis(sizes: Array, x: Array, owners: Array) -> Array:
+        return (scores(x, owners) ** 2 / (np.abs(sizes[:, owners, None]) + 1e-300)).sum(axis=0)
+
     def covariance(table: Table) -> tuple[Array, Array, Array]:
         values, errors = table.expect(moments)
         matrix = values[m:].reshape(m, m, -1) - values[:m, None] * values[:m]
-        return matrix, values[:m] ** 2 / values[m :: m + 1], errors[m :: m + 1] / values[m :: m + 1]
+        squares, swamped = values[m :: m + 1], table.total > SWAMPING
+        return matrix, values[:m] ** 2 / squares, np.where(swamped, 1, errors[m :: m + 1] / squares)
 
     table = distribution.table()
     if model.map.truncated:  # The window's own score, left out above, is minus the mean.
         centre += table.expect(scores)[0]
     irregular = _irregular(model, inner, columns, distribution, table).any(axis=0)
     matrix, offset, doubt = covariance(table)
-    if (offset[:, ~irregular] > MEAN_SCORE**2).any():
-        sizes = np.abs(np.einsum("iib->ib", matrix))[..., None] + 1e-300
-        finer = distribution.table(
-            lambda x, owners: (scores(x, owners) ** 2 / sizes[:, owners]).sum(axis=0)
-        )
-        matrix, _, doubt = covariance(finer)
+    for turn in range(REFINEMENTS):
+        rough = (doubt > INFORMATION_ERROR) | (offset > MEAN_SCORE**2) & (turn == 0)
+        if not rough[:, ~irregular].any():
+            break
+        matrix, _, doubt = covariance(distribution.table(partial(emphasis, diagonal(matrix))))
     finite = np.isfinite(matrix).all(axis=(0, 1)) & ~irregular
-    if (doubt[:, finite] > INFORMATION_ERROR).any():
+    unsure = finite & (doubt > INFORMATION_ERROR).any(axis=0)
+    if unsure.all() or (columns and unsure.any()):
         raise ModelError(
-            "The information cannot be integrated accurately: too much of it lies closer to an end "
-            "of the support than floating-point numbers can go."
+            "The information is infinite, or cannot be integrated accurately: too much of it lies "
+            "closer to a cusp, or to an end of the support, than floating-point numbers can go."
         )
-    return np.where(finite, matrix, np.inf)
+    return np.where(unsure, np.nan, np.where(finite, matrix, np.inf))
 
 
 def _may_move(model: Composition) -> bool:

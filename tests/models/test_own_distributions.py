@@ -416,3 +416,28 @@ def test_a_join_between_two_pieces_never_escapes_the_quadrature():
     model = ll.Model.from_formula(f"{pieces} - log(s*{total})", R, {"m": R, "s": P})
     for s in [3, *np.random.default_rng(0).lognormal(size=60)]:
         assert model.table({"m": 1990, "s": s}).total == pytest.approx(1, abs=1e-6)
+
+
+def with_a_cusp(kind):
+    if kind == "wrapped":
+        return ll.Model.from_scipy(stats.gennorm, scale=1)
+    formula = "log(c/2) - lgamma(1/c) - abs(x - m)^c"
+    return ll.Model.from_formula(formula, R, {"c": P, "m": R})
+
+
+@pytest.mark.parametrize("kind", ["typed", "wrapped"])
+@pytest.mark.parametrize("place", [0, 1.97, -40])
+def test_information_at_a_cusp_is_right_or_refused(kind, place):
+    model = with_a_cusp(kind)
+    for power in (0.75, 0.9, 1.2):
+        exact = power**2 * special.gamma(2 - 1 / power) / special.gamma(1 / power)
+        assert model.information(model.named([power, place]))[1, 1] == pytest.approx(exact, 1e-4)
+    for power in (0.3, 0.5):
+        with pytest.raises(ll.LikelihoodError, match="infinite|not finite"):
+            model.information(model.named([power, place]))
+
+
+def test_a_location_with_infinite_information_gets_no_standard_error():
+    x = stats.dweibull.rvs(1.6, 2, 3, size=200, random_state=0)
+    text = repr(ll.fit(ll.Model.from_scipy(stats.dweibull), x))
+    assert "no standard errors" in text

@@ -25,6 +25,9 @@ from .plain_reasons import fate
 
 SIZES = range(3, 6)  # Parameters. With fewer, the limit would have no spread of its own to fit.
 DEEP, DEEPER = 15, 18  # How far the parameters go towards their limits, on a log scale.
+# Most ways are hopeless by the first depth, and a cliff shows at the second. Further out, some
+# densities take seconds to compute.
+FIRST_LOOK, SECOND_LOOK = 5, 7
 APPROACH = (6, 8, 10, 12)  # Depths past the valley, where the way is still wide enough to walk.
 ROOM = 2 / 3  # The gap from the cliff to the data closes this fast, so it dwarfs the cliff's width.
 SHEER = 3  # The log likelihood loses more than this if an observation goes over the cliff.
@@ -96,10 +99,14 @@ class Cliffs:
         It is a plateau, whose value is the limit's. Where there is none, it is unstarted.
         """
         objective, every = self.objective, _ways(self.objective.k, self.j)
+        first = objective.heights(self._points(every[..., None], rows, FIRST_LOOK), rows)
+        least = np.fmax(first[0], -1e300) - HOPELESS * objective.size[rows]
+        every = every[:, (first > least).any(axis=1) & every.any(axis=0)]
+        if not every.size:
+            return None
         both = np.broadcast_to(every[:, None, :, None], (len(every), 2, every.shape[1], 1))
-        points = self._points(both, rows, DEEP, np.array([1, -1])[:, None, None])
+        points = self._points(both, rows, SECOND_LOOK, np.array([1, -1])[:, None, None])
         outside, inside = objective.heights(points, rows)
-        least = np.fmax(outside[0], -1e300) - HOPELESS * objective.size[rows]
         sheer = (inside < outside - SHEER) & (outside > least)
         if not any_of(sheer):
             return None

@@ -22,6 +22,9 @@ LOG_REACH = 230.0  # A factor of 1e100, beyond which powers overflow.
 LARGEST_COUNT = 1e12  # Beyond it, log Γ loses the digits that a probability needs.
 SMOOTH = 1e-3  # Terms that change by less from one whole number to the next add like an integral.
 INSIDE = 1e-10  # The outer nodes lie this share inside a panel, so a jump at its edge is no matter.
+NARROWEST = (
+    1e-13  # In t, or of x. Only a panel beside a pole or a jump gets this narrow.
+)
 PIECES = 32
 
 
@@ -146,6 +149,17 @@ class Continuum:
             top + np.log(np.abs(ERROR_WEIGHTS.T @ terms.T).max(axis=0)),
         )
 
+    def totals(self, terms: Array, x: Array, widths: Array) -> tuple[Array, Array]:
+        """Each panel's sum of (q, P, m) weighted values of some other function, and its error.
+
+        An outer node may be all but on a pole. So the narrowest panels go without theirs, and all
+        that they hold is in doubt.
+        """
+        narrow = (widths < NARROWEST) | (x[:, -1] - x[:, 0] < NARROWEST * np.abs(x[:, 0]))
+        sums = np.where(narrow, terms[..., 1:-1].sum(axis=-1), terms.sum(axis=-1))
+        errors = np.abs(terms @ (ERROR_WEIGHTS / WEIGHTS[:, None])).max(axis=-1)
+        return sums, np.where(narrow, np.abs(sums), errors)
+
     def split(self, left: Array, right: Array, parts: int) -> Array:
         return left[:, None] + (right - left)[:, None] * (np.arange(parts + 1) / parts)
 
@@ -255,6 +269,9 @@ class Lattice:
         steep = np.abs(logs[:, : len(NODES)] - logs[:, len(NODES) :]) > SMOOTH
         error = np.where(short[:, 0], 0, error + (masses * np.tile(steep, 2)).sum(axis=1))
         return x, masses / total[:, None], top + np.log(total), top + np.log(error)
+
+    def totals(self, terms: Array, x: Array, widths: Array) -> tuple[Array, Array]:
+        return terms.sum(axis=-1), np.zeros(terms.shape[:-1])  # A sum meets no pole.
 
     def split(self, left: Array, right: Array, parts: int) -> Array:
         return left[:, None] + np.round((right - left)[:, None] * (np.arange(parts + 1) / parts))

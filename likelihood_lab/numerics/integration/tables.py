@@ -77,24 +77,25 @@ class Table:
 
     @quietly()
     def expect(self, g: Callable[[Array, Array], Array], tails: bool = True) -> tuple[Array, Array]:
-        """The (q, R) integrals of g against each density, and the errors that the tails leave.
+        """The (q, R) integrals of g against each density, and their errors.
 
         `g(x, owners)` gives (q, P, m) values for (P, m) points.
         """
         x, mass, owner = self._nodes
         terms = np.where(mass > 0, g(x, owner) * mass, 0)
-        inner, size = (
-            np.array([np.bincount(owner, row, self.count) for row in each.sum(axis=-1)])
-            for each in (terms, np.abs(terms))
+        widths = (self._panels.right - self._panels.left)[self._kept]
+        inner, rough, size = (
+            np.array([np.bincount(owner, row, self.count) for row in each])
+            for each in (*self.frame.totals(terms, x, widths), np.abs(terms).sum(axis=-1))
         )
         if not tails:
-            return inner, np.zeros(inner.shape)
+            return inner, rough
         outer = g(self._outer_x.reshape(self.count, -1), np.arange(self.count))
         heights = outer.reshape(-1, *self._outer_x.shape) * self._outer_heights
         remainder, error, _ = beyond(
             np.where(self._outer_heights > 0, heights, 0), self._distances, size
         )
-        return inner + remainder.sum(axis=-1), error.sum(axis=-1)
+        return inner + remainder.sum(axis=-1), rough + error.sum(axis=-1)
 
     @cached_property
     def _pieces(self) -> tuple[Array, ...]:

@@ -241,6 +241,6 @@ class Search:
 
 
 def _level_with(ends: Summit, plateaus: Array) -> None:
-    """A peak that is not firm, at the height of a plateau, is rounding error on that plateau."""
-    level = np.abs(ends.value - plateaus) < MARGIN
-    ends.status[level & ends.peaked & ~ends.firm] = Status.PLATEAU
+    """A peak at the height of a plateau is rounding error on it. A firm one must be closer."""
+    level = np.abs(ends.value - plateaus) < np.where(ends.firm, SAME_HEIGHT, MARGIN)
+    ends.status[level & ends.peaked] = Status.PLATEAU
