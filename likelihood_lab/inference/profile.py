@@ -59,7 +59,7 @@ class Profiler:
     def ridge(self) -> Ridge | None:
         """A single fit's high kinks. Any of them may come to the top as a target moves."""
         objective, maxima = self.objective, self.maxima
-        if not objective.kinked or objective.count > 1 or objective.costly:
+        if not objective.kinked or objective.count > 1:
             return None
         return ridge_through(objective, maxima.theta, maxima.value[0] - BELOW)
 
@@ -69,17 +69,23 @@ class Profiler:
         slopes = np.broadcast_to(slopes, theta.shape)
         return np.sqrt(np.einsum("ib,ijb,jb->b", slopes, self.rough.along[..., rows], slopes))
 
-    def follow(self, target: Target, rows: Array, origin: Array, aims: Array) -> Held:
-        """Follow the maximum at `origin` as the target moves to its aim."""
+    def follow(
+        self, target: Target, rows: Array, origin: Array, aims: Array, checking: bool = False
+    ) -> Held:
+        """Follow the maximum at `origin` as the target moves to its aim.
+
+        The kinks are tried too. If heights are costly, that is left until `checking`.
+        """
+        ridge = self.ridge if checking or not self.objective.costly else None
         with work.allowance(self.objective.size[rows].sum()):
             if isinstance(target, Quantity):
-                return self._pulled(target, rows, origin, aims[0])
+                return self._pulled(target, rows, origin, aims[0], ridge)
             between = (target.places == self.objective.whole) & (aims % 1 != 0)
             if not between.any():
-                return self._pinned(target, rows, origin, aims)
+                return self._pinned(target, rows, origin, aims, ridge)
             # Between whole numbers the profile is taken as straight, which gives a search a slope.
             low, high = (
-                self._pinned(target, rows, origin, np.where(between, f(aims), aims))
+                self._pinned(target, rows, origin, np.where(between, f(aims), aims), ridge)
                 for f in (np.floor, np.ceil)
             )
             share = (aims % 1 * between).sum(axis=0)
@@ -110,6 +116,8 @@ class Profiler:
                 True,
             )
 
+        if self.objective.costly and self.ridge:
+            consider(np.arange(len(rows)), self.follow(target, rows, theta, aims, checking=True))
         if self.plateau and len(places := np.flatnonzero(self.plateau.value[rows] > height)):
             far = self.plateau.theta[:, rows[places]]
             consider(places, self.follow(target[places], rows[places], far, aims[:, places]))
@@ -153,7 +161,9 @@ class Profiler:
             (np.array([j]), np.flatnonzero(target.places[0] == j)) for j in np.unique(target.places)
         ]
 
-    def _pinned(self, target: Target, rows: Array, origin: Array, aims: Array) -> Held:
+    def _pinned(
+        self, target: Target, rows: Array, origin: Array, aims: Array, ridge: Ridge | None
+    ) -> Held:
         objective, each, met = self.objective, np.arange(len(rows)), np.ones(len(rows), bool)
         goal, pinned = origin.copy(), np.zeros(origin.shape, bool)
         goal[target.places, each], pinned[target.places, each] = aims, True
@@ -165,7 +175,7 @@ class Profiler:
             for pattern, places in groups:
                 own = type(target)(objective.space, pattern)  # type: ignore[call-arg]
                 goal[:, places], height[places], _ = self._pinned(
-                    own, rows[places], origin[:, places], aims[:, places]
+                    own, rows[places], origin[:, places], aims[:, places], ridge
                 )
             return Held(goal, height, met)
         if objective.profiles_exactly:
@@ -180,7 +190,7 @@ class Profiler:
             each,
             np.ones(len(rows)),
         )
-        way = self.ridge.climb if self.ridge and objective.k > len(aims) + 1 else climb
+        way = ridge.climb if ridge and objective.k > len(aims) + 1 else climb
         for _ in range(STAGES):
             here = theta[:, live]
             start = np.where(
@@ -227,7 +237,9 @@ class Profiler:
         if top.status[0] in (Status.PLATEAU, Status.RISING, Status.BLOCKED):
             self.rise = max(self.rise, top.value[0])
 
-    def _pulled(self, target: Quantity, rows: Array, origin: Array, aim: Array) -> Held:
+    def _pulled(
+        self, target: Quantity, rows: Array, origin: Array, aim: Array, ridge: Ridge | None
+    ) -> Held:
         objective = self.objective
         estimate = self.maxima.theta[:, rows]
         # Beside a pole the local error dwarfs the function, and so slack a spring would slip past.
@@ -236,7 +248,7 @@ class Profiler:
         def spread(theta: Array, columns: Array) -> Array:
             return np.fmin(self.spread(target, theta, rows[columns]), most[columns])
 
-        summit, met = hold(objective, origin, rows, target, aim, spread, self.ridge)
+        summit, met = hold(objective, origin, rows, target, aim, spread, ridge)
         theta, limits = summit.theta, objective.limits.at(rows)
         if limits.any_closed:
             near = limits.closed & (

@@ -22,9 +22,7 @@ LOG_REACH = 230.0  # A factor of 1e100, beyond which powers overflow.
 LARGEST_COUNT = 1e12  # Beyond it, log Γ loses the digits that a probability needs.
 SMOOTH = 1e-3  # Terms that change by less from one whole number to the next add like an integral.
 INSIDE = 1e-10  # The outer nodes lie this share inside a panel, so a jump at its edge is no matter.
-NARROWEST = (
-    1e-13  # In t, or of x. Only a panel beside a pole or a jump gets this narrow.
-)
+NARROWEST = 1e-13  # In t, or of x. Only a panel beside a pole or a jump gets this narrow.
 PIECES = 32
 
 

@@ -12,7 +12,8 @@ from .newton import Effort, newton
 from .surface import Status, Summit, Surface
 
 NO_GAIN = 1e-10  # Turns along kinks stop when they gain less. Slopes there are not small.
-TURNS = 6  # Turns that are still gaining after so many are zigzagging up a ridge.
+ONWARD = np.r_[0, 1.4 ** np.arange(-4, 12)][:, None]  # Times the last turn's move.
+TURNS = 12  # Turns that are still gaining after so many are zigzagging up a ridge.
 RESTARTS = 30
 APPROACH = 16  # Newton steps. With more, a climb only zigzags across a kink.
 
@@ -121,10 +122,14 @@ def _take_turns(
 ) -> Array:
     """Search along each kinked variable, then climb in the smooth ones. Gives those unfinished."""
     kinked = np.isin(np.arange(len(pinned)), surface.kinked)[:, None]
-    for _ in range(TURNS):
+    earlier = summit.theta.copy()
+    for count in range(TURNS):
         if not len(live):
             break
         theta, enclosed = summit.theta[:, live], np.ones(len(live), bool)
+        if count > 1:
+            theta = _onward(surface, earlier[:, live], theta, rows[live])
+        earlier = summit.theta.copy()
         for j in surface.kinked:
             if (free := ~pinned[j, live]).any():
                 theta[j, free], found = top_of_slice(
@@ -139,6 +144,15 @@ def _take_turns(
         summit[live] = turn
         live = live[rising & ((~pinned[:, live]).sum(axis=0) > 1)]
     return live
+
+
+def _onward(surface: Surface, earlier: Array, theta: Array, rows: Array) -> Array:
+    """Turns end on the ridge, so the line through two ends follows it. Gives its highest point."""
+    points = theta[:, None] + ONWARD * (theta - earlier)[:, None]
+    bounds = np.broadcast_to(surface.limits.at(rows).ends, (2, *theta.shape))[:, :, None]
+    points = points.clip(*bounds)
+    heights = surface.heights(points, rows)
+    return points[:, np.where(heights < np.inf, heights, -np.inf).argmax(0), np.arange(len(rows))]
 
 
 def _unrelated_axes(surface: Surface, theta: Array, rows: Array, pinned: Array) -> Array:
