@@ -183,6 +183,11 @@ class FormulaModel(OwnModel, made_from="formula"):
     def thresholds(self) -> list[float]:  # type: ignore[override]
         return symbolic.thresholds_in(self.written)
 
+    @cached_property
+    def centres(self) -> list[float]:  # type: ignore[override]
+        inside = self.support.fixed
+        return [c for c in symbolic.centres_in(self.written) if inside.low < c < inside.high]
+
     @property
     def _may_jump(self) -> bool:
         return bool(self.written.has(symbolic.step) or self._table.frame.moving.any())

@@ -151,7 +151,7 @@ class Distribution:
                 places[part],
             )
             for guess in (True, False):  # If the total is not 1, the mass was not where expected.
-                smooth = not (self.family.kinked or self.family.thresholds)
+                smooth = not (self.family.kinked or self.family.thresholds or self.family.centres)
                 hints = some._hints[:, : 0 if guess and self.near is not None and smooth else None]
                 below, above, good = log_tails(
                     some.flat_log, some._whole_frame(guess), x[chosen], hints, wanted
@@ -172,7 +172,8 @@ class Distribution:
     @cached_property
     def _hints(self) -> Array:
         """A peak or a kink is often at the value of a parameter."""
-        hints = stacked([*self.own.values(), *self.family.thresholds], self.shape).T
+        places = [*self.own.values(), *self.family.thresholds, *self.family.centres]
+        hints = stacked(places, self.shape).T
         return (
             hints
             if self.near is None
@@ -342,6 +343,8 @@ def not_one(family: Family, where: str, table: Table, owner: int) -> str:
     )
     if not family.discrete:
         causes += " For counts, give discrete=True."
+    if total < 1 and not (family.discrete or family.has_formula):
+        causes += " A very narrow peak can be missed, unless its place is a parameter."
     if family.thresholds and not family.discrete:
         causes += " A single value cannot have a probability of its own: give it as censored."
     if (

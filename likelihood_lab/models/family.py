@@ -44,6 +44,7 @@ class Family(ParameterSpace):
     draws_smoothly = True  # Whether `draw` turns a small change of parameter into a small change.
     vouched_for = True  # Whether the density is known to be one, with no hidden edge or kink.
     thresholds: Sequence[float] = ()  # Values of x at which the density may jump.
+    centres: Sequence[float] = ()  # Values of x at which it may have a narrow peak.
     no_maximum = ""  # Why `closed_form` or `starts` gives NaN for some samples.
     spurious = ""  # Why `admissible` passes over some maxima.
 

@@ -1,11 +1,13 @@
 """Expected Fisher information, and the conditions under which it means anything."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 
 from ..errors import ModelError, NotRegularError
 from ..numerics.arrays import Array, all_of, any_of, diagonal, product, slices, stacked
+from ..numerics.differences import Differences
 from ..numerics.integration.tables import Table
 from ..numerics.stretch import from_line, stretching, to_line
 from .batch import Batch, Covariates
@@ -94,14 +96,19 @@ def _by_quadrature(model: Composition, inner: list[Array], covariates: Covariate
 def _score_covariance(model: Composition, inner: Array, columns: Covariates) -> Array:
     m = len(inner)
     distribution = Distribution(model.family, model.map.family_values(list(inner), columns))
-
-    centre = np.zeros(inner.shape)
+    centre, limits = np.zeros(inner.shape), model.variables.limits
+    on_edge: Any = limits.touched(inner).any(axis=0)
 
     def scores(x: Array, owners: Array) -> Array:
         own = {name: column[owners, None] for name, column in columns.items()}
-        return (
-            model.inner.scores(x, list(inner[:, owners, None]), own, None) - centre[:, owners, None]
-        )
+        theta = inner[:, owners, None]
+        found = model.inner.scores(x, list(theta), own, None)
+        if on_edge.any() and np.isnan(found).any():  # A formula may take 0 × ∞ there.
+            slopes = Differences(limits.ends[..., 0]).slopes(
+                lambda at: model.inner.log(x, at, own), theta
+            )
+            found = np.where(np.isnan(found) & on_edge[owners, None], slopes, found)
+        return found - centre[:, owners, None]
 
     def moments(x: Array, owners: Array) -> Array:
         score = scores(x, owners)
@@ -125,8 +132,10 @@ def _score_covariance(model: Composition, inner: Array, columns: Covariates) -> 
         rough = (doubt > INFORMATION_ERROR) | (offset > MEAN_SCORE**2) & (turn == 0)
         if not rough[:, ~irregular].any():
             break
-        matrix, _, doubt = covariance(distribution.table(partial(emphasis, diagonal(matrix))))
+        matrix, offset, doubt = covariance(distribution.table(partial(emphasis, diagonal(matrix))))
     finite = np.isfinite(matrix).all(axis=(0, 1)) & ~irregular
+    # If the score's mean is not 0 on an edge, values that are impossible there lie just inside it.
+    finite &= ~(on_edge & (offset > INFORMATION_ERROR).any(axis=0))
     unsure = finite & (doubt > INFORMATION_ERROR).any(axis=0)
     if unsure.all() or (columns and unsure.any()):
         raise ModelError(

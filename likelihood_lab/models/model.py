@@ -253,7 +253,8 @@ class Model(Family):
             )
             raise NotRegularError(
                 f"The information is not finite at {describe(given)}, as happens at the edge of "
-                "the parameter space. Information and its bound need 0 < I < ∞."
+                "the parameter space, or else too much of it lies in the far tails to be added up. "
+                "Information and its bound need 0 < I < ∞."
             )
         return matrix if self.rows else n * matrix
 

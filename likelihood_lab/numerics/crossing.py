@@ -24,12 +24,17 @@ NEAREST, FURTHEST = 1e-100, 1e15
 
 
 def crossing(
-    excess: Callable[[Array, Array], Array], at_zero: Array, first: Array, stride: Array
+    excess: Callable[[Array, Array], Array],
+    at_zero: Array,
+    first: Array,
+    stride: Array,
+    least: float = -np.inf,
 ) -> tuple[Array, Array]:
     """The t > 0 at which `excess(t, searches)` turns positive, and whether it jumps there.
 
     Each search starts at `first`, and moves outwards by at most `stride` until it has a bracket.
     t is ∞ if the function levels off below zero, and NaN if it is undefined before it crosses.
+    A function that is at the `least` it can be has only not begun to rise.
     At a jump, t is the last point before it.
     """
     result, live = np.where(at_zero >= 0, 0, np.nan), np.flatnonzero(at_zero < 0)
@@ -59,6 +64,7 @@ def crossing(
         # A function that has barely left its start is not level, unless its rises are shrinking.
         shrinking = np.abs(rise) <= np.abs(rise_before) / 2 + STILL
         moved = (np.abs(value - at_zero[live]) > LEVEL) | (turn > 3) & shrinking
+        moved &= value > least + LEVEL
         slowing = (np.abs(rise) < -LEVEL * value) & (np.abs(rise) <= np.abs(rise_before) + HIT)
         levels = (levels + 1) * (unbracketed & slowing & moved)
         hit = (np.abs(value) < HIT) & np.isfinite(secant) | (value == 0)

@@ -24,6 +24,9 @@ AGREE = 1e-6  # Of CHANGE: about the error of the short steps.
 STRAIGHT = 1e-3  # A slope is right to about its square where the bend is this share of the change.
 LAST_DIGITS = 1e-12  # Of a term. A smaller bend is rounding error.
 NOT_QUADRATIC = 1e-5  # A fourth difference above this shows a cliff within the step.
+CRAMPED = 1e-6  # A step that a limit keeps to so small a change leaves a slope too few digits.
+ONE_SIDED = 1e-4  # The change over a step to one side. The slope is right to about its square.
+SHORTEST, RUNGS = 1e-40, 4.0 ** np.arange(100)  # Such steps are tried in any likely units.
 MULTIPLES = (1, -1, 2, -2)
 MAX_ROUNDS = 30  # Enough to go from a first guess to a step in any units that the data may have.
 
@@ -88,6 +91,14 @@ class Differences:
             if not waiting.any():
                 break
         result[self._moved] = found
+        gaps = np.array([theta - self._low, self._high - theta]).min(axis=-1)
+        for place, j in enumerate(self._moved):
+            cramped = ROOM * gaps[:, j].min(axis=0) < 10 * steps[place]  # The limit set the step.
+            if cramped.any():
+                change = _mean(np.abs(sides[0, place] - sides[1, place]), defined)
+                if (cramped := cramped & ~(change > CRAMPED)).any():
+                    inward = np.where(gaps[0, j] < gaps[1, j], 1, -1)[:, None]
+                    result[j, cramped] = _one_sided(f, theta, j, inward, centre)[cramped]
         return result
 
     def _moves(self, theta: Array, steps: Array, multiples: Sequence[float]) -> Array:
@@ -122,6 +133,22 @@ class Differences:
                 break
             wanted = np.where(unsettled, wanted, steps)
         return steps, room, centre, sides
+
+
+def _one_sided(f: Function, theta: Array, j: int, inward: Array, centre: Array) -> Array:
+    """Each term's slope in variable j, from steps away from a limit. It is infinite like √θ's."""
+    rungs = np.maximum(4 * np.spacing(np.abs(theta[j])), SHORTEST) * RUNGS[:, None, None]
+    moved = theta[j] + inward * rungs
+    at = [moved if i == j else value for i, value in enumerate(theta)]
+    changes, steps = np.broadcast_arrays(f(at) - centre, moved - theta[j])
+    small = np.logical_and.accumulate(np.abs(changes) < ONE_SIDED)
+    last = (small.sum(axis=0) - 1).clip(1)[None]
+    near, far, step = (
+        np.take_along_axis(a, last - back, 0)[0]
+        for a, back in ((changes, 1), (changes, 0), (steps, 1))
+    )
+    steep = ~small[1] | (np.abs(far) < 3 * np.abs(near)) & (np.abs(near) > ONE_SIDED / 100)
+    return np.where(steep, np.inf, (16 * near - far) / (12 * step))
 
 
 def _mean(terms: Array, shares: Any) -> Array:

@@ -7,6 +7,7 @@ from .functions import parts_of as parts_of
 from .functions import step as step
 from .functions import where as where
 from .parser import parse as parse
+from .program import centres_in as centres_in
 from .program import compiled as compiled
 from .program import derivative as derivative
 from .program import evaluate as evaluate

@@ -78,3 +78,29 @@ def test_coverage_of_bootstrap_intervals():
     )  # The resamples have the sample's variance.
     assert study.coverage(method="bootstrap") == pytest.approx(plug_in, abs=0.045)
     assert study.coverage(method="parametric_bootstrap") == pytest.approx(0.95, abs=0.03)
+
+
+LAPLACE = "-log(2*b) - abs((x-m)/b)", (-np.inf, np.inf), {"m": (-np.inf, np.inf), "b": (0, np.inf)}
+
+
+@pytest.mark.parametrize("shape, rate", [(1, 1), (0.3, 1e-5), (7, 300)])
+def test_the_closest_laplace_sits_at_the_median(shape, rate):
+    truth = stats.gamma(shape, scale=1 / rate)
+    middle = truth.median()
+    spread = truth.mean() * (1 - 2 * stats.gamma.cdf(middle * rate, shape + 1))
+    found = ll.closest(ll.Model.from_formula(*LAPLACE), ll.Gamma(), {"shape": shape, "rate": rate})
+    assert found == pytest.approx({"m": middle, "b": spread}, rel=1e-5)
+
+
+def test_the_closest_step_density_has_the_mass_below_its_step():
+    step = ll.Model.from_formula("log(where(x < 0.3, w/0.3, (1-w)/0.7))", (0, 1), {"w": (0, 1)})
+    found = ll.closest(step, ll.Beta(), {"a": 2, "b": 5})
+    assert found["w"] == pytest.approx(stats.beta.cdf(0.3, 2, 5), rel=1e-6)
+
+
+def test_the_closest_median_regression_to_a_skewed_one():
+    t, laplace = np.arange(6.0), ll.Model.from_formula(*LAPLACE)
+    model = ll.Regression(laplace, {"t": t}, {"m": "exp(a + c*t)"}, dict.fromkeys("ac", LAPLACE[1]))
+    source = ll.Regression(ll.Exponential(), {"t": t}, {"rate": "exp(-c*t)"}, {"c": LAPLACE[1]})
+    found = ll.closest(model, source, {"c": 0.2})
+    assert (found["a"], found["c"]) == pytest.approx((np.log(np.log(2)), 0.2), rel=1e-4)

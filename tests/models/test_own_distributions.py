@@ -441,3 +441,62 @@ def test_a_location_with_infinite_information_gets_no_standard_error():
     x = stats.dweibull.rvs(1.6, 2, 3, size=200, random_state=0)
     text = repr(ll.fit(ll.Model.from_scipy(stats.dweibull), x))
     assert "no standard errors" in text
+
+
+@pytest.mark.parametrize("unit", [1e-3, 1, 1e7])
+@pytest.mark.parametrize("low, gap", [(0, 0), (0, 1e-11), (0, 1e-6), (0, 1e-4), (5, 0), (5, 1e-9)])
+def test_a_function_has_information_on_a_closed_end(unit, low, gap):
+    def log_density(x, s):
+        return stats.poisson.logpmf(x, 3 + s / unit)
+
+    model = ll.Model.from_function(log_density, P, {"s": f"[{low * unit}, inf)"}, discrete=True)
+    found = model.information(s=(low + gap) * unit)[0, 0]
+    assert found * unit**2 == pytest.approx(1 / (3 + low + gap), rel=1e-5)
+
+
+@pytest.mark.parametrize("kind", ["typed", "function"])
+@pytest.mark.parametrize("mean, sd, exact", [(1, 1, np.e - 1), (0, 2, inf)])
+def test_information_for_a_weight_of_zero(kind, mean, sd, exact):
+    def log_density(x, w):
+        first, second = stats.norm.logpdf(x), stats.norm.logpdf(x, mean, sd)
+        return np.logaddexp(np.log1p(-w) + first, np.log(w) + second)
+
+    formula = f"log((1-w)*exp(-x^2/2) + w*exp(-((x-{mean})/{sd})^2/2)/{sd}) - log(2*pi)/2"
+    make = ll.Model.from_formula if kind == "typed" else ll.Model.from_function
+    model = make(formula if kind == "typed" else log_density, R, {"w": "[0, 1]"})
+    if exact < inf:
+        assert model.information(w=0)[0, 0] == pytest.approx(exact, rel=1e-5)
+    else:
+        with pytest.raises(ll.LikelihoodError, match="infinite|not finite"):
+            model.information(w=0)
+
+
+def test_a_mean_of_zero_leaves_a_count_no_finite_information():
+    model = ll.Model.from_function(
+        lambda x, m: stats.poisson.logpmf(x, m), P, {"m": "[0, inf)"}, discrete=True
+    )
+    with pytest.raises(ll.LikelihoodError, match="infinite|not finite"):
+        model.information(m=0)
+
+
+@pytest.mark.parametrize("width", [0.01, 1e-5])
+def test_a_narrow_line_at_a_known_place_is_found(width):
+    line = f"exp(-(x-3)^2/(2*{width}^2))/({width}*sqrt(2*pi))"
+    model = ll.Model.from_formula(f"log((1-w)*exp(-x) + w*{line})", P, {"w": "[0, 1]"})
+    assert model.cdf(3, w=0.1) == pytest.approx(0.9 * -np.expm1(-3) + 0.05)
+
+
+@pytest.mark.parametrize("corner", ["2*abs((x-m)/(a+b))", "max((m-x)/a, (x-m)/b)"])
+def test_a_scale_has_no_kink(corner):
+    assert ll.Model.from_formula(f"-log(a+b) - {corner}", R, {"m": R, "a": P, "b": P}).kinks == (
+        "m",
+    )
+
+
+@pytest.mark.parametrize("mean", [1e-7, 2e-4, 1e-3, 3e-3])
+def test_a_function_whose_peak_is_just_inside_a_closed_end(mean):
+    model = ll.Model.from_function(lambda x, a: stats.norm.logpdf(x, a), R, {"a": "[0, inf)"})
+    x = np.random.default_rng(0).normal(size=25)
+    fit = ll.fit(model, x - x.mean() + mean)
+    assert fit.estimate["a"] == pytest.approx(mean, abs=1e-6)
+    assert fit.interval("a") == pytest.approx((0, mean + stats.norm.ppf(0.975) / 5), abs=1e-5)

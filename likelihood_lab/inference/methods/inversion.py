@@ -96,8 +96,9 @@ def walk(
 
     at_start = Held(origin, objective.values(origin, rows), met)
     at_zero = excess(target, rows, at_start) if checks else np.full(len(rows), -critical)
+    least = -np.inf if target.places is None else -critical  # A function may be unable to move.
     t, jumps = crossing(
-        beyond, np.where(ahead > 0, at_zero, 0), np.full(len(rows), critical), stride
+        beyond, np.where(ahead > 0, at_zero, 0), np.full(len(rows), critical), stride, least
     )
     ends = np.where(t == np.inf, limit, np.where(t == 0, start, position(t, each)))
     if objective.whole is not None and target.places is not None:

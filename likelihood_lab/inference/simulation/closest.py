@@ -3,18 +3,18 @@
 import numpy as np
 
 from ...errors import DataError, ModelError, NoMaximumError
-from ...models.batch import Batch
 from ...models.model import Model
 from ...models.parameters import Values
 from ...models.regression import require_model
-from ...numerics.arrays import quietly
-from ..maxima import maximise
+from ...numerics.arrays import Array, quietly
+from ..maxima import ROW, Maxima, maximise
 from ..objectives.sample import Sample
 from ..observations import like, reach
 
 SIZE = 1000.0  # The distribution stands in for a sample of this size.
 TAILS = (1e-13, 1e-19)  # Points lighter than each are left out in turn...
 SETTLED = 1e-3  # ...and the two fits must agree to this in log likelihood, or the tails rule.
+REFINEMENTS, REFINED = 12, 1e-10  # Each takes a kink nearer its place, until the gain is so small.
 MOST_ROWS = 2000
 
 
@@ -30,31 +30,46 @@ def require_covered(model: Model, source: Model, x: np.ndarray) -> None:
         raise DataError(f"{source!r} gives values that are impossible under {model!r}.")
 
 
-def expected_sample(model: Model, source: Model, values: Values, lightest: float) -> Sample:
-    """A weighted sample whose log likelihood is SIZE times the expected one, under `source`."""
+def _weighted(model: Model, x: Array, mass: Array, owner: Array) -> Sample:
+    model = model.with_rows(owner) if model.rows else model
+    return Sample(model, like(model, x[None], SIZE * mass[None] / mass.sum()))
+
+
+def expected_sample(
+    model: Model, source: Model, values: Values, lightest: float, theta: Array | None = None
+) -> Sample:
+    """A weighted sample whose log likelihood is SIZE times the expected one, under `source`.
+
+    Its points crowd wherever the model's score at the (k, 1) `theta` jumps or bends sharply.
+    """
     if model.discrete != source.discrete:
         raise ModelError(
             "One model is for counts and the other for measurements, so they cannot be compared."
         )
-    if (source.rows or 1) > MOST_ROWS:
+    if max(source.rows or 1, model.rows or 1) > MOST_ROWS:
         raise ModelError(
             f"The closest values are found for up to {MOST_ROWS:,} rows of covariates."
         )
-    x, mass, owner = source.at(values).table().points(lightest)
+    truth = source.at(values)
     if model.rows:
         model.read_size(source.rows)
-        if not source.rows:
-            x, mass, owner = (
-                np.tile(x, model.rows),
-                np.tile(mass, model.rows),
-                np.arange(model.rows).repeat(len(x)),
-            )
-        model = model.with_rows(owner)
-    elif not source.rows:
-        x, mass = x[np.argsort(-mass)], np.sort(mass)[::-1]  # Powers are taken about the first.
-    require_covered(model, source, x[None])
-    batch: Batch = like(model, x[None], SIZE * mass[None] / mass.sum())
-    return Sample(model, batch)
+        truth = truth if source.rows else truth[np.zeros(model.rows, int)]
+    x, mass, owner = truth.table().points(lightest)
+    require_covered(model.with_rows(owner) if model.rows else model, source, x[None])
+    if theta is not None:
+
+        def scores(x: Array, owners: Array) -> Array:
+            points = _weighted(model, x.ravel(), np.ones(x.size), owners.repeat(x.shape[1]))
+            return points.scores(theta, ROW, None)[0].reshape(-1, *x.shape)
+
+        sizes = np.nansum(np.abs(scores(x[:, None], owner)[..., 0]) * mass, 1) / mass.sum()
+
+        def emphasis(x: Array, owners: Array) -> Array:
+            return np.nansum(1 + np.tanh(scores(x, owners) / sizes[:, None, None]), axis=0)
+
+        x, mass, owner = truth.table(emphasis).points(lightest)
+    order = np.argsort(-mass)  # Powers are taken about the first.
+    return _weighted(model, x[order], mass[order], owner[order])
 
 
 @quietly()
@@ -64,9 +79,19 @@ def closest(model: Model, source: Model, values: Values) -> dict[str, float]:
     require_model(source)
     values = source.read_values(values, {})
     rough, fine = (maximise(expected_sample(model, source, values, lightest)) for lightest in TAILS)
-    if not abs(fine.value - fine.objective.values(rough.theta, fine.objective.rows))[0] < SETTLED:
+    settled = _gain(fine, rough.theta) < SETTLED
+    may_have_corners = not model.discrete and (model.kinks or not model.family.vouched_for)
+    for _ in range(REFINEMENTS if settled and may_have_corners else 0):
+        rough, fine = fine, maximise(expected_sample(model, source, values, TAILS[-1], fine.theta))
+        if not _gain(fine, rough.theta) > REFINED:
+            break
+    if not (settled and fine.found[0]):
         raise NoMaximumError(
-            f"Under {source!r} the expected log likelihood of {model!r} has no maximum, so its MLE "
-            "settles on nothing. The tails may be too heavy."
+            f"Under {source!r} the expected log likelihood of {model!r} has no maximum, and its "
+            "MLE settles on nothing. Or else the maximum depends on tails too far out to add up."
         )
     return model.named(fine.theta[:, 0].tolist())
+
+
+def _gain(maxima: Maxima, theta: Array) -> float:
+    return float(abs(maxima.value - maxima.objective.values(theta, ROW))[0])

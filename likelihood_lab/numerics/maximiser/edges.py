@@ -10,6 +10,7 @@ ARRIVED = 1e-3  # A climb that has closed this much of its gap to an end is head
 LAST_GAIN = 1e-4  # ...as is one that is pushed towards it, with no more than this left to gain.
 AT_ITS_PEAK = 1e-3  # Of its gap to an end. A variable whose own top is so near is staying there.
 NO_LOWER = 1e-7  # Heights this close are equal, as far as Newton's method has converged.
+SHORT_OF = 0.6 ** np.arange(12)[:, None]  # Shares of the way back from an edge.
 JUST_INSIDE = 1e-7  # Of its size. So short a move off an edge shows only the slope there.
 
 
@@ -38,11 +39,27 @@ def with_edges(
             )
             own, held = todo[moved], (pinned[:, todo] | arriving.any(axis=0))[:, moved]
             edge = newton(surface, put[:, moved], rows[own], held, effort)
+            if surface.numerical:
+                _just_short(surface, edge, theta[:, moved], rows[own], pinned[:, own], effort)
             good = (edge.value >= summit.value[own] - NO_LOWER) & (edge.value < np.inf)
             good &= edge.peaked | (summit.status[own] != Status.PLATEAU)
             summit[own[good]] = edge[good]
             summit.status[own[edge.value == np.inf]] = Status.RISING
     return summit
+
+
+def _just_short(
+    surface: Surface, edge: Summit, stalled: Array, rows: Array, pinned: Array, effort: Effort
+) -> None:
+    """Differences give up on a climb early. So a peak may lie between there and the edge."""
+    points = edge.theta[:, None] + SHORT_OF * (stalled - edge.theta)[:, None]
+    heights = surface.heights(points, rows)
+    todo = np.flatnonzero(heights.max(axis=0) > edge.value + NO_LOWER / 10)
+    if len(todo):
+        start = points[:, heights.argmax(axis=0)[todo], todo]
+        inside = newton(surface, start, rows[todo], pinned[:, todo], effort)
+        better = inside.peaked & (inside.value > edge.value[todo])
+        edge[todo[better]] = inside[better]
 
 
 def staying_on_edge(surface: Surface, start: Array, rows: Array, pinned: Array) -> Summit:
