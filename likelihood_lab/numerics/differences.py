@@ -93,10 +93,11 @@ class Differences:
         result[self._moved] = found
         gaps = np.array([theta - self._low, self._high - theta]).min(axis=-1)
         for place, j in enumerate(self._moved):
-            cramped = ROOM * gaps[:, j].min(axis=0) < 10 * steps[place]  # The limit set the step.
-            if cramped.any():
+            room = ROOM * gaps[:, j].min(axis=0)
+            if (room < 10 * steps[place]).any():  # A limit has set the step.
                 change = _mean(np.abs(sides[0, place] - sides[1, place]), defined)
-                if (cramped := cramped & ~(change > CRAMPED)).any():
+                cramped = (room < 10 * steps[place]) & (change < CRAMPED) | (room < shortest[place])
+                if cramped.any():
                     inward = np.where(gaps[0, j] < gaps[1, j], 1, -1)[:, None]
                     result[j, cramped] = _one_sided(f, theta, j, inward, centre)[cramped]
         return result
@@ -141,13 +142,14 @@ def _one_sided(f: Function, theta: Array, j: int, inward: Array, centre: Array) 
     moved = theta[j] + inward * rungs
     at = [moved if i == j else value for i, value in enumerate(theta)]
     changes, steps = np.broadcast_arrays(f(at) - centre, moved - theta[j])
-    small = np.logical_and.accumulate(np.abs(changes) < ONE_SIDED)
+    most = np.maximum(ONE_SIDED, PRECISION * np.abs(centre))
+    small = np.logical_and.accumulate(np.abs(changes) < most)
     last = (small.sum(axis=0) - 1).clip(1)[None]
     near, far, step = (
         np.take_along_axis(a, last - back, 0)[0]
         for a, back in ((changes, 1), (changes, 0), (steps, 1))
     )
-    steep = ~small[1] | (np.abs(far) < 3 * np.abs(near)) & (np.abs(near) > ONE_SIDED / 100)
+    steep = ~small[1] | (np.abs(far) < 3 * np.abs(near)) & (np.abs(near) > most / 100)
     return np.where(steep, np.inf, (16 * near - far) / (12 * step))
 
 

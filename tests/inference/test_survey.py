@@ -11,6 +11,7 @@ from families import FAMILIES, spread
 from scipy import optimize, special
 
 import likelihood_lab as ll
+from likelihood_lab.numerics.arrays import quietly
 
 SAMPLES = int(os.environ.get("LIKELIHOOD_LAB_SURVEY", 20))
 
@@ -86,7 +87,7 @@ def test_no_optimiser_beats_the_fit(name):
             values = dict(zip(model.parameters, point, strict=True))
             if name == "Multinomial" and (point.sum() > 1 or point.min() < 0):
                 continue
-            if name != "NormalMixture" or model.admissible(values, n):
+            if name != "NormalMixture" or quietly()(model.admissible)(values, n):
                 assert height <= fit.loglik + slack, case
         if name == "NormalMixture" and n >= 200:
             assert (np.abs(estimate - truth) < 8 * errors).all(), case

@@ -90,7 +90,11 @@ class Table:
         )
         if not tails:
             return inner, rough
-        outer = g(self._outer_x.reshape(self.count, -1), np.arange(self.count))
+        # A point with no mass is left out, or its huge values would set the steps of differences.
+        middle, by_mass = np.zeros(self.count), np.argsort(mass.max(axis=1))
+        middle[owner[by_mass]] = x[by_mass, x.shape[1] // 2]
+        far = np.where(self._outer_heights > 0, self._outer_x, middle[:, None, None])
+        outer = g(far.reshape(self.count, -1), np.arange(self.count))
         heights = outer.reshape(-1, *self._outer_x.shape) * self._outer_heights
         remainder, error, _ = beyond(
             np.where(self._outer_heights > 0, heights, 0), self._distances, size
