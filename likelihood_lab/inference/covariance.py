@@ -15,6 +15,7 @@ import numpy as np
 
 from ..errors import NotRegularError
 from ..numerics.arrays import Array, diagonal, inverse, product, unpack, without
+from ..numerics.maximiser.direct import distances_to_fall
 from .maxima import Maxima
 from .objectives.objective import Objective
 
@@ -79,9 +80,9 @@ def covariance_at(
         information = outer = objective.outer_product(theta, rows, basis)
     if kind == "observed" and any_flat and (objective.censored or not objective.samples):
         raise NotRegularError(
-            "The peak is a kink, or rounding error hides its curvature, and expected information "
-            "cannot stand in for censored data or a function. Use a likelihood interval. If the "
-            "data lie far from 0, subtract their mean."
+            "Kinks at or around the peak, or rounding error, hide its curvature, and expected "
+            "information cannot stand in for censored data or a function. Use a likelihood "
+            "interval. If the data lie far from 0, subtract their mean."
         )
     if kind == "expected" or (kind == "observed" and any_flat and flat.all()):
         information = objective.expected(theta, rows, basis)
@@ -121,6 +122,17 @@ def at_maxima(maxima: Maxima, kind: str, held: Array) -> Covariance:
     return covariance_at(*place, kind, held, maxima.flat, lambda: maxima.derivatives)
 
 
+def _measure_at_edges(maxima: Maxima, errors: Array) -> None:
+    """Differences have no room on a closed end, so heights give the (k, B) errors there."""
+    objective, limits = maxima.objective, maxima.objective.space.limits
+    for j, touched in enumerate(limits.touched(maxima.theta)):
+        if len(rows := np.flatnonzero(touched)):
+            theta, inward = maxima.theta[:, rows], np.zeros((objective.k, 1, len(rows)))
+            inward[j] = np.where(theta[j] == limits.ends[0, j], 1, -1)
+            found = distances_to_fall(objective, theta, rows, inward)[0]
+            errors[j, rows] = np.minimum(found, np.ptp(limits.ends[:, j]) / 2)
+
+
 def rough_covariance(maxima: Maxima) -> Covariance:
     """A covariance to size steps by, even at an edge or a kink, where there is no true one."""
     objective, theta = maxima.objective, maxima.theta
@@ -142,6 +154,8 @@ def rough_covariance(maxima: Maxima) -> Covariance:
             guess,
             np.where(theta == 0, 1, np.abs(theta)) / objective.size,
         )
+        if objective.numerical:
+            _measure_at_edges(maxima, guess)
         if objective.whole is not None:
             guess[objective.whole] = 1 + np.abs(theta[objective.whole]) / 10
         matrix = np.where(held[:, None] | held, np.eye(objective.k)[..., None] * guess**2, matrix)

@@ -137,9 +137,9 @@ def _without_plateaus(maxima: Maxima) -> Maxima:
 
 
 def _on_a_kink(maxima: Maxima) -> Maxima | None:
-    """A function may hide a kink, on which Newton's method never settles. Try heights alone."""
+    """A function may hide a kink, and a formula's peak may lie on a join. Try heights alone."""
     objective, ends = copy(maxima.objective), maxima.ends
-    if ends is None or objective.kinked or not objective.numerical:
+    if ends is None or objective.kinked or not (objective.numerical or objective.joined):
         return None
     usable = ends.status[:, 0] <= Status.RISING
     if not usable.any():

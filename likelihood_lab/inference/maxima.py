@@ -153,6 +153,8 @@ def _climbs(objective: Objective, fixed: Fixed, guess: Array | None) -> Summit:
         peaks = np.where(kept, rough.ends.theta, np.nan)
         ends = search.climb(peaks if guess is None else np.hstack([guess[:, None], peaks]), rows)
         if complete:
+            if objective.rounded:  # The summary's kinks are not the sample's.
+                ends = search.past_kinks(ends, list(ends.theta[:, :1]), rows)
             return search.with_far_plateau(search.persist(ends, rows), rows)[0]
         todo = np.flatnonzero(~ends.peaked[0])
         if not len(todo):

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..errors import NoMaximumError
 from ..numerics import work
-from ..numerics.arrays import Array
+from ..numerics.arrays import Array, diagonal
 from ..numerics.maximiser.climb import climb
 from ..numerics.maximiser.constrained import hold
 from ..numerics.maximiser.ends import DOUBT, rounding
@@ -67,7 +67,17 @@ class Profiler:
         """Roughly the standard error of a single target, by its slope at theta."""
         slopes = target.slopes(theta, self.rough.basis)[0]
         slopes = np.broadcast_to(slopes, theta.shape)
-        return np.sqrt(np.einsum("ib,ijb,jb->b", slopes, self.rough.along[..., rows], slopes))
+        found = np.sqrt(np.einsum("ib,ijb,jb->b", slopes, self.rough.along[..., rows], slopes))
+        limits = self.objective.limits.at(rows)
+        if isinstance(target, Quantity) and (edge := limits.touched(theta).any(axis=0)).any():
+            # A slope there may be infinite, as that of √θ is. So move by an error to either side.
+            errors = np.sqrt(diagonal(self.rough.matrix))[:, rows]
+            moves = np.eye(len(theta))[..., None] * errors
+            points = np.clip(theta[:, None] + np.hstack([moves, -moves]), *limits.ends[:, :, None])
+            around = target.value(points.reshape(len(theta), -1)).reshape(-1, len(rows))
+            changes = np.nan_to_num(np.abs(around - target.value(theta)), posinf=0)
+            found = np.where(edge, changes.max(axis=0), found)
+        return found
 
     def follow(
         self, target: Target, rows: Array, origin: Array, aims: Array, checking: bool = False

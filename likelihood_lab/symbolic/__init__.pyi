@@ -1,3 +1,8 @@
+from .corners import centres_in as centres_in
+from .corners import in_pieces as in_pieces
+from .corners import kinks_of as kinks_of
+from .corners import meetings_in as meetings_in
+from .corners import thresholds_in as thresholds_in
 from .density import Programs as Programs
 from .density import programs_for as programs_for
 from .functions import Expr as Expr
@@ -7,15 +12,11 @@ from .functions import parts_of as parts_of
 from .functions import step as step
 from .functions import where as where
 from .parser import parse as parse
-from .program import centres_in as centres_in
 from .program import compiled as compiled
 from .program import derivative as derivative
 from .program import evaluate as evaluate
-from .program import kinks_of as kinks_of
-from .program import meetings_in as meetings_in
 from .program import names_in as names_in
 from .program import orders_in as orders_in
-from .program import thresholds_in as thresholds_in
 from .rewrite import evident_sign as evident_sign
 from .rewrite import for_binary as for_binary
 from .rewrite import for_counts as for_counts

@@ -2,20 +2,16 @@
 
 from collections.abc import Sequence
 from functools import lru_cache, reduce
-from itertools import permutations
 from typing import Any
 
 import numpy as np
 import sympy
 
 from ..errors import ModelError
-from ..numerics.arrays import quietly
 from ..numerics.operations import OPERATIONS
 from ..numerics.program import Line, Program
-from .functions import absolute, larger, step, where
+from .functions import larger, step, where
 from .stable import log1mexp, log_bessel, times
-
-SAME_RATIO = 1e-9  # Ratios of order 1 that differ by less differ only by rounding.
 
 
 @lru_cache(maxsize=50_000)
@@ -29,52 +25,6 @@ def symbols_in(expression: sympy.Basic) -> frozenset[sympy.Symbol]:
 @lru_cache(maxsize=5000)
 def names_in(expression: sympy.Basic) -> frozenset[str]:
     return frozenset(symbol.name for symbol in symbols_in(expression))
-
-
-@lru_cache(maxsize=200)
-def kinks_of(expression: sympy.Expr, data: tuple[str, ...]) -> frozenset[str]:
-    """The names that meet the data at a corner, as the location does in |x − location|."""
-    gaps = (u.args[0] - sum(u.args[1:]) for u in expression.atoms(absolute, step))
-    met = [gap for gap in gaps if names_in(gap) & set(data)]
-    return frozenset(n for gap in met for n in names_in(gap) if not _only_scales(gap, n, data))
-
-
-@quietly()
-def _only_scales(gap: sympy.Expr, name: str, data: tuple[str, ...]) -> bool:
-    """Whether a parameter leaves the zeros where they are, as s does in (x − m)/s."""
-    rng = np.random.default_rng(0)
-    values = {n: rng.uniform(0.3, 0.9, 4 if n in data else 1) for n in sorted(names_in(gap))}
-    ratios = evaluate(gap, values) / evaluate(gap, values | {name: values[name] / 2})
-    return name not in data and bool(np.ptp(ratios) < SAME_RATIO < np.abs(ratios - 1).min())
-
-
-@lru_cache(maxsize=200)
-def meetings_in(expression: sympy.Expr) -> frozenset[tuple[str, str]]:
-    """The pairs of names, both ways round, that make a corner just where they are equal."""
-    gaps = [u.args[0] - sum(u.args[1:]) for u in expression.atoms(absolute, step)]
-    return frozenset(
-        (one.name, other.name)
-        for gap in gaps
-        for one, other in permutations(symbols_in(gap), 2)
-        if gap.xreplace({one: other}) == 0
-    )
-
-
-def thresholds_in(expression: sympy.Expr) -> list[float]:
-    """The numbers with which x is compared."""
-    x = sympy.Symbol("x")
-    tests = [u.args[0] for u in expression.atoms(step) if symbols_in(u) == {x}]
-    lines = [u.replace(absolute, lambda *v, s=s: s * v[0]) for u in tests for s in (1, -1)]
-    straight = [u for u in lines if u.is_polynomial(x) and u.diff(x).is_Number and u.has(x)]
-    return sorted({float(-u.subs(x, 0) / u.diff(x)) for u in straight})
-
-
-def centres_in(expression: sympy.Expr) -> list[float]:
-    """The numbers from which x is measured, as 3 is in x − 3. A narrow peak may lie at one."""
-    x = sympy.Symbol("x")
-    sums = (u for u in expression.atoms(sympy.Add) if symbols_in(u) == {x})
-    lines = (u.as_coefficients_dict() for u in sums)
-    return sorted({float(-line[1] / line[x]) for line in lines if line.keys() == {1, x}})
 
 
 @lru_cache(maxsize=200)

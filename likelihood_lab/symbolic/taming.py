@@ -7,6 +7,7 @@ import numpy as np
 import sympy
 
 from ..errors import ModelError
+from .functions import absolute
 from .program import evaluate, symbols_in
 
 MAX_PARTS = 3000  # Functions such as logit repeat their argument, so nesting multiplies its parts.
@@ -25,7 +26,10 @@ def size(expression: sympy.Basic) -> int:
 
 
 def tamed(expression: sympy.Expr) -> sympy.Expr:
-    """Turn unwieldy constants into floats, and refuse those that are not finite and real."""
+    """Turn unwieldy constants into floats, and refuse those that are not finite and real.
+
+    The root of a square becomes an absolute value, so that its kink is seen.
+    """
     if size(expression) > MAX_PARTS:
         raise ModelError(f"Written out, the formula has more than the limit of {MAX_PARTS} parts.")
     if expression.has(sympy.zoo, sympy.nan, sympy.I):
@@ -39,6 +43,8 @@ def tamed(expression: sympy.Expr) -> sympy.Expr:
         if abs(number) > MAX_EXACT or (number.is_Rational and number.q > MAX_EXACT):
             unwieldy[number] = number.evalf(17)
     expression = expression.xreplace(unwieldy)
+    roots = [u for u in expression.atoms(sympy.Pow) if u.base.is_Pow and u.base.exp == 2]
+    expression = expression.xreplace({u: absolute(u.base.base) ** (2 * u.exp) for u in roots})
     high = [u for u in expression.atoms(sympy.Pow) if u.exp.is_Integer and abs(u.exp) > MAX_POWER]
     return expression.xreplace({u: u.base ** u.exp.evalf(17) for u in high})
 

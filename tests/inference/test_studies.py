@@ -104,3 +104,19 @@ def test_the_closest_median_regression_to_a_skewed_one():
     source = ll.Regression(ll.Exponential(), {"t": t}, {"rate": "exp(-c*t)"}, {"c": LAPLACE[1]})
     found = ll.closest(model, source, {"c": 0.2})
     assert (found["a"], found["c"]) == pytest.approx((np.log(np.log(2)), 0.2), rel=1e-4)
+
+
+def test_the_closest_uniform_reaches_the_end_of_the_support():
+    assert ll.closest(ll.Uniform(), ll.Beta(), {"a": 2, "b": 5}) == {"upper": 1}
+
+
+def test_the_closest_line_with_a_ceiling_is_the_best_of_its_kinks():
+    t, positive = np.linspace(0, 10, 25), dict.fromkeys("ab", (0, np.inf))
+    line, curve = (
+        ll.Regression(ll.Normal(), {"t": t}, {"mean": mean}, positive)
+        for mean in ("min(a*t, b)", "a*t/(b + t)")
+    )
+    shapes, means = np.minimum(t, np.linspace(0.5, 9, 5000)[:, None]), 5 * t / (1 + t)
+    left = means @ means - ((shapes @ means) ** 2 / (shapes**2).sum(axis=1)).max()
+    found = ll.closest(line, curve, {"a": 5, "b": 1, "variance": 0.1})
+    assert found["variance"] == pytest.approx(0.1 + left / 25, rel=1e-5)

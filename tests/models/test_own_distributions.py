@@ -500,3 +500,50 @@ def test_a_function_whose_peak_is_just_inside_a_closed_end(mean):
     fit = ll.fit(model, x - x.mean() + mean)
     assert fit.estimate["a"] == pytest.approx(mean, abs=1e-6)
     assert fit.interval("a") == pytest.approx((0, mean + stats.norm.ppf(0.975) / 5), abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    "loss",
+    [
+        "((x-m)^2/2 if abs(x-m) < 1 else abs(x-m) - 1/2)",
+        "min(abs(x-m), 1)*(abs(x-m) - min(abs(x-m), 1)/2)",
+    ],
+)
+def test_a_smooth_join_has_a_hessian_and_a_sandwich(loss):
+    constant = "log(sqrt(2*pi)*erf(1/sqrt(2)) + 2*exp(-1/2))"
+    x = np.random.default_rng(1).standard_t(3, 50)
+    fit = ll.fit(ll.Model.from_formula(f"-{loss} - {constant}", R, {"m": R}), x)
+    pull = (x - fit.estimate["m"]).clip(-1, 1)
+    inside = (np.abs(pull) < 1).sum()
+    assert fit.se()["m"] == pytest.approx(inside**-0.5)
+    assert fit.se("sandwich")["m"] == pytest.approx(np.linalg.norm(pull) / inside)
+
+
+@pytest.mark.parametrize(
+    "loss", ["sqrt((x-m)^2)", "abs(x-m)^1.5", "max(abs(x-m) - 1, 0)", "abs(x-m)/1e9"]
+)
+def test_a_kink_is_seen_however_it_is_written(loss):
+    assert ll.Model.from_formula(f"-{loss}", R, {"m": R}).kinks == ("m",)
+
+
+def test_a_grouped_laplace_has_standard_errors():
+    model = ll.Model.from_formula("-log(2*s) - abs(x-m)/s", R, {"m": R, "s": P})
+    lower = np.floor(stats.laplace.rvs(1.3, size=200, random_state=0))
+    own, wrapped = (
+        ll.fit(each, ll.Censored(lower, lower + 1)).se().values()
+        for each in (model, ll.Model.from_scipy(stats.laplace))
+    )
+    assert [*own] == pytest.approx([*wrapped], rel=1e-4)
+    assert [*own] == pytest.approx([200**-0.5] * 2, rel=0.3)
+
+
+@pytest.mark.parametrize("unit", [1e-2, 1, 1e4])
+def test_intervals_leave_an_edge_that_differences_cannot_measure(unit):
+    def log_density(x, m, v):
+        return stats.norm.logpdf(x, m, np.sqrt(unit**2 + v))
+
+    x = 0.9 * unit * np.random.default_rng(1).normal(size=40)
+    fit = ll.fit(ll.Model.from_function(log_density, R, {"m": R, "v": "[0, inf)"}), x)
+    score = x.var() / (1 - stats.norm.ppf(0.975) / 20**0.5) - unit**2
+    assert fit.interval("v", method="score") == pytest.approx((0, score), rel=1e-5)
+    assert fit.derive("sqrt(v)").interval() == pytest.approx(np.sqrt(fit.interval("v")), rel=1e-5)

@@ -22,6 +22,7 @@ class Objective(Surface, Derives):
     censored = 0  # How many observations of the first sample are.
     observations: int | None = None  # How many it has.
     may_change = True  # Whether it calls a function that may read variables from outside.
+    joined = False  # Whether its formula is made of pieces, so that its curvature may jump.
     vouched_for = False  # Whether its formula is known to be smooth and to keep its digits.
 
     def __init__(self, space: ParameterSpace, size: Array) -> None:

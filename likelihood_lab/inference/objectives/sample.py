@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ... import symbolic
 from ...errors import DataError, NoMaximumError, NotRegularError
 from ...models.batch import Batch
 from ...models.design import ROUNDING
@@ -62,7 +63,14 @@ class Sample(Objective):
 
     @cached_property
     def kinked(self) -> tuple[int, ...]:  # type: ignore[override]
+        if self.batch.censored is not None and not self.model.rows and self.batch.censored.all():
+            return ()  # The probability of a range has no corner where the density has.
         return tuple(map(self.model.parameters.index, self.model.kinks))
+
+    @property
+    def joined(self) -> bool:  # type: ignore[override]
+        formula = self.model.composition.expression
+        return formula is not None and symbolic.in_pieces(formula)
 
     @property
     def rounded(self) -> bool:  # type: ignore[override]

@@ -68,6 +68,14 @@ def expected_sample(
             return np.nansum(1 + np.tanh(scores(x, owners) / sizes[:, None, None]), axis=0)
 
         x, mass, owner = truth.table(emphasis).points(lightest)
+    if not (model.regular or model.discrete or source.rows or model.rows):
+        ends = np.array(source.family.ends(truth.own), float).ravel().clip(*truth.window)
+        ends = ends[np.isfinite(ends)]  # However light, they are what a support must reach.
+        x, mass, owner = (
+            np.r_[x, ends],
+            np.r_[mass, np.full(len(ends), lightest)],
+            np.zeros(len(x) + len(ends), int),
+        )
     order = np.argsort(-mass)  # Powers are taken about the first.
     return _weighted(model, x[order], mass[order], owner[order])
 

@@ -130,6 +130,16 @@ def _zoomed(heights: Slices, ends: Array, centre: Array, noise: Array) -> Array:
     return np.take_along_axis(options, values.argmax(axis=0)[None], 0)[0]
 
 
+def distances_to_fall(surface: Surface, theta: Array, rows: Array, axes: Array) -> Array:
+    """How far to go along each of the (k, m, B) axes for the height to fall by about 1."""
+    distances = 4.0 ** np.arange(-25, 25)
+    moves = axes[:, :, None] * distances[:, None]
+    fallen = ~(
+        surface.heights(theta[:, None, None] + moves, rows) > surface.values(theta, rows) - 1
+    )
+    return distances[fallen.argmax(axis=1)] / 2
+
+
 def simplex(surface: Surface, theta: Array, rows: Array, edges: Array) -> tuple[Array, Array]:
     """Nelder and Mead's method, from simplices with (k, m, B) `edges`: the tops and heights.
 

@@ -3,7 +3,9 @@
 import numpy as np
 
 from ..arrays import Array, diagonal, unpack
+from .direct import ROUNDING
 from .newton import USUAL, Effort, newton
+from .scout import varied
 from .surface import Status, Summit, Surface
 
 ARRIVED = 1e-3  # A climb that has closed this much of its gap to an end is heading there...
@@ -11,7 +13,8 @@ LAST_GAIN = 1e-4  # ...as is one that is pushed towards it, with no more than th
 AT_ITS_PEAK = 1e-3  # Of its gap to an end. A variable whose own top is so near is staying there.
 NO_LOWER = 1e-7  # Heights this close are equal, as far as Newton's method has converged.
 SHORT_OF = 0.6 ** np.arange(12)[:, None]  # Shares of the way back from an edge.
-JUST_INSIDE = 1e-7  # Of its size. So short a move off an edge shows only the slope there.
+JUST_INSIDE = 1e-7  # Of its size. So short a move off an edge shows only the slope there...
+SHORTER = 1e-4 ** np.arange(5)[:, None]  # ...or one of these does, if its units are tiny.
 
 
 def with_edges(
@@ -71,11 +74,12 @@ def staying_on_edge(surface: Surface, start: Array, rows: Array, pinned: Array) 
         stayed = newton(surface, start[:, todo], rows[todo], (edge | pinned)[:, todo], USUAL)
         inside = off_the_edge(surface, stayed.theta, rows[todo], share=JUST_INSIDE)
         top = surface.values(stayed.theta, rows[todo])
-        for j in np.flatnonzero(edge.any(axis=1)):
-            nudged = stayed.theta.copy()
-            nudged[j] = inside[j]
-            rises = edge[j, todo] & ~(surface.values(nudged, rows[todo]) < top)
-            stayed.status[rises] = Status.RISING
+        noise = ROUNDING * (np.abs(top) + surface.size[rows[todo]])
+        for j in np.flatnonzero(edge.any(axis=1)).tolist():
+            moves = (inside[j] - stayed.theta[j]) * SHORTER
+            heights = surface.heights(varied(stayed.theta, j, stayed.theta[j] + moves), rows[todo])
+            rises = ~(heights[0] < top) | (heights > top + noise).any(axis=0)
+            stayed.status[edge[j, todo] & rises] = Status.RISING
         summit[todo] = stayed
     return summit
 

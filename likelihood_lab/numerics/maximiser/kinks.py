@@ -31,6 +31,8 @@ def along_kinks(
         spread = np.linspace(0, len(corners) - 1, min(len(corners), MOST_CORNERS))
         starts.append(varied(top, j, _nearest(corners, top[j])))
         starts.append(varied(afar, j, corners[spread.round().astype(int)]))
+    elif free and surface.rounded:  # A few values of a covariate set kinks far apart in any sample.
+        starts.append(varied(top, j, top[j] + NEARBY[:, None] * surface.length(j, rows) / 2))
     every, limits = np.hstack(starts), surface.limits.at(rows)
     every[j] = np.clip(every[j], *limits.ends[:, j])
     excluded = (every[j] == limits.ends[:, j, None]) & ~limits.closed[:, j, None]

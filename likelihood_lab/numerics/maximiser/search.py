@@ -149,16 +149,22 @@ class Search:
         surface, each = self.surface, np.arange(len(rows))
         if not surface.kinked or len(self.free) == 1:
             return ends
-        held = Search(surface, self.pinned | kinked_mask(surface, len(candidates)))
         ordinary = np.array([values[0] for values in candidates])
         known = [j for j in surface.kinked if surface.corners(j, rows[:1]) is not None]
         for j in [j for j in known if j in self.free] or surface.kinked[:1]:
+            # Where Newton's method can refit the others, a kink in an unknown place may move too.
+            alone = surface.rounded and j not in known
+            marks = (
+                np.arange(len(candidates)) == j if alone else kinked_mask(surface, len(candidates))
+            )
+            held = Search(surface, self.pinned | marks)
             best = ends[ends.peaked.argmax(axis=0), each]
             top = np.where(best.peaked, best.theta, ordinary)
             afar = np.where(held.pinned[:, None], top, ordinary)
             found = held.climb(along_kinks(surface, j, top, afar, rows, j in self.free), rows)
             found.value[found.value == np.inf] = -np.inf  # A spike is no peak.
-            ends = joined(ends, self.climb(highest_first(found).theta[:, :RELEASED], rows), each)
+            starts = highest_first(found).theta[:, : None if alone else RELEASED]
+            ends = joined(ends, self.climb(starts, rows), each)
         return ends
 
     def persist(self, ends: Summit, rows: Array, ladder: bool = True, wary: Any = False) -> Summit:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Array, diagonal, inverse, unpack, without
-from .direct import falls_on_both_sides, simplex, top_of_slice
+from .direct import distances_to_fall, falls_on_both_sides, simplex, top_of_slice
 from .edges import NO_LOWER, off_the_edge, with_edges
 from .newton import Effort, newton
 from .surface import Status, Summit, Surface
@@ -39,7 +39,7 @@ def with_kinks(
             break
         theta, turned = summit.theta[:, live], np.linalg.qr(rng.normal(size=(k, k)))[0]
         axes = _unrelated_axes(surface, theta, rows[live], pinned[:, live])
-        lengths = _distances_to_fall(surface, theta, rows[live], axes) * ~pinned[:, live]
+        lengths = distances_to_fall(surface, theta, rows[live], axes) * ~pinned[:, live]
         edges = np.einsum("ijb,jb,jm->imb", axes, lengths, turned)
         top, value = simplex(surface, theta, rows[live], edges)
         idle[live] = np.where(value > summit.value[live] + 100 * NO_GAIN, 0, idle[live] + 1)
@@ -164,13 +164,3 @@ def _unrelated_axes(surface: Surface, theta: Array, rows: Array, pinned: Array) 
         with suppress(np.linalg.LinAlgError):  # Rounding can leave one short of definite.
             axes[..., known] = np.linalg.cholesky(covariance[..., known].T).transpose(1, 2, 0)
     return axes
-
-
-def _distances_to_fall(surface: Surface, theta: Array, rows: Array, axes: Array) -> Array:
-    """How far to go along each of the axes for the height to fall by about 1."""
-    distances = 4.0 ** np.arange(-25, 25)
-    moves = axes[:, :, None] * distances[:, None]
-    fallen = ~(
-        surface.heights(theta[:, None, None] + moves, rows) > surface.values(theta, rows) - 1
-    )
-    return distances[fallen.argmax(axis=1)] / 2
