@@ -51,9 +51,10 @@ class Profiler:
         return rough_covariance(self.maxima)
 
     @cached_property
-    def plateau(self) -> Summit | None:
-        """Each sample's far plateau. It is below the maximum, but may be above a profile."""
-        return self.objective.far_plateau(self.objective.rows, self.maxima.theta)
+    def plateaus(self) -> list[Summit]:
+        """The samples' far plateaus. They are below the maximum, but may be above a profile."""
+        far = self.objective.far_plateau(self.objective.rows, self.maxima.theta)
+        return [] if far is None else [far[which, :] for which in range(len(far.value))]
 
     @cached_property
     def ridge(self) -> Ridge | None:
@@ -128,9 +129,10 @@ class Profiler:
 
         if self.objective.costly and self.ridge:
             consider(np.arange(len(rows)), self.follow(target, rows, theta, aims, checking=True))
-        if self.plateau and len(places := np.flatnonzero(self.plateau.value[rows] > height)):
-            far = self.plateau.theta[:, rows[places]]
-            consider(places, self.follow(target[places], rows[places], far, aims[:, places]))
+        for plateau in self.plateaus:
+            if len(places := np.flatnonzero(plateau.value[rows] > height)):
+                far = plateau.theta[:, rows[places]]
+                consider(places, self.follow(target[places], rows[places], far, aims[:, places]))
         if isinstance(target, Quantity):
             points, heights = self.maxima.peaks
             for peak, exists in zip(points.swapaxes(0, 1), np.isfinite(heights), strict=True):

@@ -178,3 +178,15 @@ def test_an_interval_that_is_the_whole_line_is_not_counted_as_missing():
     ends = study.intervals("c")
     assert np.isinf(ends).all(axis=1).any()
     assert study.coverage("c").missing == np.isnan(ends).any(axis=1).sum()
+
+
+def test_an_interval_takes_in_the_limits_at_both_ends_of_the_data():
+    pieces = "log(sqrt(2/pi)/(a+b)) - (x-m)^2/(2*where(x<m, a, b)^2)"
+    model = ll.Model.from_formula(pieces, REAL, {"m": REAL, "a": POSITIVE, "b": POSITIVE})
+    x = np.array([-0.1, 1, 1.3, 1.3, 1.7, 1.9, 1.9, 1.9, 2.6, 2.7, 3.2, 3.6])
+    fit = ll.fit(model, x)
+    ends = np.ravel(fit.interval("m").pieces)
+    assert len(ends) == 4 and ends[0] < x.min() and x.max() < ends[-1]
+    roots = sum(np.cbrt((np.maximum(s * (x - ends[:, None]), 0) ** 2).sum(axis=1)) for s in (1, -1))
+    profile = len(x) * (log(2 * len(x) / np.pi) / 2 - 0.5 - 1.5 * log(roots))
+    assert 2 * (fit.loglik - profile) == pytest.approx(stats.chi2.ppf(0.95, 1), abs=1e-3)

@@ -170,18 +170,16 @@ def _tops(profiler: Profiler, target: Target, rows: Array, excess: Excess) -> tu
         points, high = np.hstack([points, hills]), np.vstack([high, np.isfinite(hills[0])])
     if (high.sum(axis=0) > 1).any():
         high &= _inside(profiler, target, rows, points, excess)
-    if profiler.plateau is None:
-        return points, high
-    far = profiler.plateau.theta[:, None, rows]
-    reached = _inside(profiler, target, rows, far, excess) & (
-        profiler.plateau.value[rows] > -np.inf
-    )
-    if len(todo := np.flatnonzero(reached)):  # A walk starts as near as it can.
-        trail = profiler.objective.towards_plateau(rows[todo])
-        inside = _inside(profiler, target[todo], rows[todo], trail, excess)
-        far[:, 0, todo] = trail[:, inside.argmax(axis=0), np.arange(len(todo))]
-        reached[0, todo] = inside.any(axis=0)
-    return np.hstack([points, far]), np.vstack([high, reached])
+    for which, plateau in enumerate(profiler.plateaus):
+        far = plateau.theta[:, None, rows]
+        reached = _inside(profiler, target, rows, far, excess) & (plateau.value[rows] > -np.inf)
+        if len(todo := np.flatnonzero(reached)):  # A walk starts as near as it can.
+            trail = profiler.objective.towards_plateau(rows[todo], which)
+            inside = _inside(profiler, target[todo], rows[todo], trail, excess)
+            far[:, 0, todo] = trail[:, inside.argmax(axis=0), np.arange(len(todo))]
+            reached[0, todo] = inside.any(axis=0)
+        points, high = np.hstack([points, far]), np.vstack([high, reached])
+    return points, high
 
 
 def hull(

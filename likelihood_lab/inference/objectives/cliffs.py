@@ -93,10 +93,9 @@ class Cliffs:
         return theta
 
     def best(self, rows: Array) -> tuple[Summit, Array] | None:
-        """A point far up the highest way for each sample, and that (k, B) way. None if none has
-        one.
+        """For each side of each sample, a point far up the highest way, and that way: (k, 2, B).
 
-        It is a plateau, whose value is the limit's. Where there is none, it is unstarted.
+        It is a plateau, whose value is the limit's, or else unstarted. None if all would be.
         """
         objective, every = self.objective, _ways(self.objective.k, self.j)
         first = objective.heights(self._points(every[..., None], rows, FIRST_LOOK), rows)
@@ -115,14 +114,14 @@ class Cliffs:
         ways = every[:, np.where(sides, outside, -np.inf).argmax(axis=1)]
         side, place = sides.any(axis=1).nonzero()
         ends[side, place] = self._followed(ways[:, side, place], rows[place])
-        higher = ends.value.argmax(axis=0), np.arange(len(rows))
-        return ends[higher], ways[:, *higher]
+        return ends, ways
 
     def reason(self, ends: Summit) -> str:
         """Why the first sample has no maximum, if a cliff is as high as any of these ends."""
         if (found := self.best(self.objective.rows[:1])) is None:
             return ""
-        (far, way), real = found, ends[np.isfinite(ends.value[:, 0]), 0]
+        higher, real = found[0].value.argmax(), ends[np.isfinite(ends.value[:, 0]), 0]
+        far, way = found[0][higher, :], found[1][:, higher]
         noise = DOUBT * rounding(self.objective, real.theta, np.zeros(len(real.value), int))
         if not far.value[0] > (real.value - noise).max(initial=-np.inf) - 2 * MARGIN:
             return ""
@@ -152,11 +151,11 @@ class Cliffs:
         running = (ways != 0) & ~self._position
         return running & (running.cumsum(axis=0) == 1)
 
-    def approach(self, rows: Array) -> Array:
-        """(k, D, B) points of the profile on the way up, for samples that all have a cliff."""
+    def approach(self, rows: Array, side: int) -> Array:
+        """(k, D, B) points of the profile on the way up, for samples with a cliff on that side."""
         found = self.best(rows)
         assert found is not None
-        (far, ways), count = found, len(APPROACH)
+        far, ways, count = found[0][side, :], found[1][:, side], len(APPROACH)
         starts = np.hstack([self._shifted(far.theta, ways, rows, DEEPER, d) for d in APPROACH])
         ends = climb(
             self.objective, starts, np.tile(rows, count), np.tile(self._leading(ways), count)

@@ -126,8 +126,8 @@ class Objective(Surface, Derives):
         """Where to start the others when the parameters in the (k,) mask move from old to new."""
         return new
 
-    def towards_plateau(self, rows: Array) -> Array:
-        """(k, D, B) points that lead up to the `far_plateau` of samples that have one."""
+    def towards_plateau(self, rows: Array, which: int) -> Array:
+        """(k, D, B) points that lead up to one `far_plateau`, for samples that have it."""
         raise NotImplementedError
 
     def why_no_maximum(self, ends: Summit | None) -> str:

@@ -172,18 +172,18 @@ class Sample(Objective):
         # Tails are slow to integrate out there, so the rough values first show where to bother.
         rough, ends = (
             Sample(self.model, Batch(self.batch.x, self.batch.weights)),
-            Summit.unstarted(top),
+            Summit.unstarted(top[:, None].repeat(2, axis=1)),
         )
         if (hint := rough.far_plateau(rows, top)) is None:
             return None
-        todo = np.flatnonzero(hint.value > rough.values(top, rows) - FAR_BELOW)
+        todo = np.flatnonzero(hint.value.max(axis=0) > rough.values(top, rows) - FAR_BELOW)
         if len(todo) and (found := self.cliffs.best(rows[todo])):
             ends[todo] = found[0]
         return ends
 
-    def towards_plateau(self, rows: Array) -> Array:
+    def towards_plateau(self, rows: Array, which: int) -> Array:
         assert self.cliffs is not None
-        return self.cliffs.approach(rows)
+        return self.cliffs.approach(rows, which)
 
     def scatter(self, theta: Array, rows: Array) -> Array:
         return self.outer_product(theta, rows, None)

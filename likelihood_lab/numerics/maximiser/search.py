@@ -120,10 +120,11 @@ class Search:
         return joined(ends, more, np.arange(len(rows)))
 
     def with_far_plateau(self, ends: Summit, rows: Array) -> tuple[Summit, Array]:
-        """Add it where no end is clearly higher. Also gives its heights, or −∞ for none."""
+        """Add the highest, unless an end clearly beats it. Also gives its heights, or −∞."""
         far = None if self.pinned.any() else self.surface.far_plateau(rows, ends.theta[:, 0])
         if far is None:
             return ends, np.full(len(rows), -np.inf)
+        far = highest_first(far)[0, :]
         if len(todo := (far.value > ends.value[0] - MARGIN).nonzero()[0]):
             ends = joined(ends, far[None, todo], todo)
             _level_with(ends, far.value)

@@ -99,7 +99,7 @@ class Surface:
         return None
 
     def far_plateau(self, rows: Array, top: Array) -> "Summit | None":
-        """Level ground that climbs would miss. It may be left out if it is far below `top`."""
+        """(k, S, B) level places that climbs would miss. Those far below `top` may be left out."""
         return None
 
     def corners(self, j: int, rows: Array) -> Array | None:
