@@ -113,6 +113,11 @@ class Cliffs:
         ends = Summit.unstarted(points[:, 0, :2])
         ways = every[:, np.where(sides, outside, -np.inf).argmax(axis=1)]
         side, place = sides.any(axis=1).nonzero()
+        # A density that only fades fast towards its end has given out by the full depth.
+        deep = objective.values(self._points(ways[:, side, place], rows[place], DEEP), rows[place])
+        side, place = side[deep > least[place]], place[deep > least[place]]
+        if not len(side):
+            return None
         ends[side, place] = self._followed(ways[:, side, place], rows[place])
         return ends, ways
 
