@@ -33,6 +33,7 @@ ROOM = 2 / 3  # The gap from the cliff to the data closes this fast, so it dwarf
 SHEER = 3  # The log likelihood loses more than this if an observation goes over the cliff.
 HOPELESS = 8  # For each term. Fitting the limit's spread gains less than this.
 LEVEL = 1e-3  # For each term. Going deeper gains less, unless the density is growing a spike.
+SPREADS = np.linspace(-1.6, 1.6, 17)[:, None]  # Logs of factors on the guess at a limit's spread.
 STEPS = 20
 
 
@@ -92,10 +93,11 @@ class Cliffs:
             theta[i] = from_line(line, *limits.ends[:, i, 0])
         return theta
 
-    def best(self, rows: Array) -> tuple[Summit, Array] | None:
+    def best(self, rows: Array, floor: float = -np.inf) -> tuple[Summit, Array] | None:
         """For each side of each sample, a point far up the highest way, and that way: (k, 2, B).
 
         It is a plateau, whose value is the limit's, or else unstarted. None if all would be.
+        One that cannot reach the `floor` may be left out.
         """
         objective, every = self.objective, _ways(self.objective.k, self.j)
         first = objective.heights(self._points(every[..., None], rows, FIRST_LOOK), rows)
@@ -113,13 +115,30 @@ class Cliffs:
         ends = Summit.unstarted(points[:, 0, :2])
         ways = every[:, np.where(sides, outside, -np.inf).argmax(axis=1)]
         side, place = sides.any(axis=1).nonzero()
-        # A density that only fades fast towards its end has given out by the full depth.
-        deep = objective.values(self._points(ways[:, side, place], rows[place], DEEP), rows[place])
-        side, place = side[deep > least[place]], place[deep > least[place]]
+        kept = self._promising(ways[:, side, place], rows[place], least[place], floor)
+        side, place = side[kept], place[kept]
         if not len(side):
             return None
         ends[side, place] = self._followed(ways[:, side, place], rows[place])
         return ends, ways
+
+    def _promising(self, ways: Array, rows: Array, least: Array, floor: float) -> Array:
+        """Which ways are worth following. A density that only fades fast has given out by now.
+
+        If the limit leaves just a spread to fit, a few values of it bound the height.
+        """
+        objective, theta = self.objective, self._points(ways, rows, DEEP)
+        free, limits = ~(self._position | self._leading(ways)), objective.limits
+        if floor == -np.inf or objective.k > SIZES[0] or (free & limits.unlimited).any():
+            return np.asarray(objective.values(theta, rows) > least)
+        ends = limits.ends[:, :, None]
+        moved = from_line(to_line(theta[:, None], *ends) + SPREADS, *ends)
+        heights = objective.heights(np.where(free[:, None], moved, theta[:, None]), rows)
+        best, each = heights.argmax(axis=0), np.arange(len(rows))
+        padded = np.pad(heights, ((1, 1), (0, 0)), constant_values=-np.inf)
+        # A concave curve rises above its best point by no more than it falls to a neighbour.
+        bound = 2 * heights[best, each] - np.minimum(padded[best, each], padded[best + 2, each])
+        return np.asarray((heights[best, each] > least) & ~(bound < floor))
 
     def reason(self, ends: Summit) -> str:
         """Why the first sample has no maximum, if a cliff is as high as any of these ends."""

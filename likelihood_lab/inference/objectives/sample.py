@@ -168,7 +168,8 @@ class Sample(Objective):
         if self.cliffs is None:
             return None
         if not (self.costly and self.batch.bounds is not None):
-            return found[0] if (found := self.cliffs.best(rows)) else None
+            floor = self.values(top, rows)[0] - FAR_BELOW if len(rows) == 1 else -np.inf
+            return found[0] if (found := self.cliffs.best(rows, floor)) else None
         # Tails are slow to integrate out there, so the rough values first show where to bother.
         rough, ends = (
             Sample(self.model, Batch(self.batch.x, self.batch.weights)),
