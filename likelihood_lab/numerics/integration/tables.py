@@ -56,9 +56,11 @@ class Table:
         """The (P, m) points of the panels that matter, their masses, and the (P,) owners."""
         panels, kept = self._panels, self._kept
         x, owner = panels.x[kept], panels.owner[kept]
-        mass = panels.shares[kept] * np.exp(panels.log_mass[kept, None])
-        if self._emphasis:
-            mass /= 1 + np.nan_to_num(self._emphasis(x, owner), posinf=0)
+        shares, log_mass = panels.shares[kept], panels.log_mass[kept]
+        if self._emphasis:  # It only places the panels, so noise in it does no harm.
+            edges = panels.left[kept], panels.right[kept]
+            _, shares, log_mass, _ = self.frame.rule(self._log_f, owner, *edges)
+        mass = shares * np.exp(log_mass[:, None])
         return x, np.where(mass > LIGHTEST * self._inner[owner, None], mass, 0), owner
 
     def points(self, lightest: float = 0) -> tuple[Array, Array, Array]:
