@@ -74,7 +74,7 @@ class Profiler:
             # A slope there may be infinite, as that of √θ is. So move by an error to either side.
             errors = np.sqrt(diagonal(self.rough.matrix))[:, rows]
             moves = np.eye(len(theta))[..., None] * errors
-            points = np.clip(theta[:, None] + np.hstack([moves, -moves]), *limits.ends[:, :, None])
+            points = limits.clip(theta[:, None] + np.hstack([moves, -moves]))
             around = target.value(points.reshape(len(theta), -1)).reshape(-1, len(rows))
             changes = np.nan_to_num(np.abs(around - target.value(theta)), posinf=0)
             found = np.where(edge, changes.max(axis=0), found)

@@ -21,10 +21,15 @@ def in_pieces(expression: sympy.Expr) -> bool:
     return bool(expression.has(absolute, step))
 
 
+def _gaps(expression: sympy.Expr) -> list[sympy.Expr]:
+    """For each corner or jump, what is zero there."""
+    return [u.args[0] - sum(u.args[1:]) for u in expression.atoms(absolute, step)]
+
+
 @lru_cache(maxsize=200)
 def kinks_of(expression: sympy.Expr, data: tuple[str, ...]) -> frozenset[str]:
     """The names that meet the data at a corner, as the location does in |x − location|."""
-    gaps = (u.args[0] - sum(u.args[1:]) for u in expression.atoms(absolute, step))
+    gaps = _gaps(expression)
     met = [g for g in gaps if names_in(g) & set(data) and not _smooth_across(expression, g, data)]
     return frozenset(n for gap in met for n in names_in(gap) if not _only_scales(gap, n, data))
 
@@ -70,10 +75,9 @@ def _only_scales(gap: sympy.Expr, name: str, data: tuple[str, ...]) -> bool:
 @lru_cache(maxsize=200)
 def meetings_in(expression: sympy.Expr) -> frozenset[tuple[str, str]]:
     """The pairs of names, both ways round, that make a corner just where they are equal."""
-    gaps = [u.args[0] - sum(u.args[1:]) for u in expression.atoms(absolute, step)]
     return frozenset(
         (one.name, other.name)
-        for gap in gaps
+        for gap in _gaps(expression)
         for one, other in permutations(symbols_in(gap), 2)
         if gap.xreplace({one: other}) == 0
     )

@@ -39,13 +39,18 @@ class Slices:
         return np.linspace(0, 1, 33 if self.surface.size[self.rows].sum() < 1000 else 7)[:, None]
 
 
+def noise_in(surface: Surface, heights: Array, rows: Array) -> Array:
+    """How far rounding alone can move each of the heights."""
+    return ROUNDING * (np.abs(heights) + surface.size[rows])
+
+
 def top_of_slice(
     surface: Surface, theta: Array, rows: Array, j: int, drop: float
 ) -> tuple[Array, Array]:
     """The middle of the highest stretch along variable j, and whether lower ground encloses it."""
     heights, limits = Slices(surface, theta, rows, j), surface.limits.at(rows)
     centre = heights(theta[j])
-    noise = ROUNDING * (np.abs(centre) + surface.size[rows])
+    noise = noise_in(surface, centre, rows)
     reach = np.array([[-0.1], [0.1]]) * surface.length(j, rows)
     for _ in range(MAX_ROUNDS // 2):
         ends = np.clip(theta[j] + reach, *limits.ends[:, j])
@@ -71,8 +76,7 @@ def falls_on_both_sides(surface: Surface, theta: Array, rows: Array, j: int) -> 
     """Whether each point is on a sharp crest along variable j."""
     moves = BESIDE * surface.length(j, rows) * np.array([[0], [-1], [1]])
     centre, *sides = Slices(surface, theta, rows, j)(theta[j] + moves)
-    noise = ROUNDING * (np.abs(centre) + surface.size[rows])
-    return np.asarray(np.maximum(*sides) < centre - noise)
+    return np.asarray(np.maximum(*sides) < centre - noise_in(surface, centre, rows))
 
 
 def _at_corners(heights: Slices, corners: Array, ends: Array, centre: Array, noise: Array) -> Array:
@@ -145,8 +149,8 @@ def simplex(surface: Surface, theta: Array, rows: Array, edges: Array) -> tuple[
 
     It can follow a sharp ridge that runs between the axes, where slices along them stall.
     """
-    bounds = np.broadcast_to(surface.limits.at(rows).ends, (2, *theta.shape))[:, :, None]
-    corners = np.concatenate([theta[:, None], theta[:, None] + edges], axis=1).clip(*bounds)
+    corners = np.concatenate([theta[:, None], theta[:, None] + edges], axis=1)
+    corners = surface.limits.at(rows).clip(corners)
     values, live = surface.heights(corners, rows), np.arange(len(rows))
     moves = np.array([1, 2, 0.5, -0.5])[:, None]  # Reflect, expand, and contract on either side.
     for _ in range(SIMPLEX_STEPS * edges.shape[1]):
@@ -157,7 +161,8 @@ def simplex(surface: Surface, theta: Array, rows: Array, edges: Array) -> tuple[
         if not len(live):
             break
         centre = corners[:, :-1, live].mean(axis=1, keepdims=True)
-        trials = (centre + moves * (centre - corners[:, -1:, live])).clip(*bounds[..., live])
+        trials = centre + moves * (centre - corners[:, -1:, live])
+        trials = surface.limits.at(rows[live]).clip(trials)
         tried, each = surface.heights(trials, rows[live]), np.arange(len(live))
         best, second_worst, worst = values[[0, -2, -1]][:, live]
         expand = (tried[0] > best) & (tried[1] > tried[0])

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..arrays import Array, diagonal, unpack
-from .direct import ROUNDING
+from .direct import noise_in
 from .newton import USUAL, Effort, newton
 from .scout import varied
 from .surface import Status, Summit, Surface
@@ -74,7 +74,7 @@ def staying_on_edge(surface: Surface, start: Array, rows: Array, pinned: Array) 
         stayed = newton(surface, start[:, todo], rows[todo], (edge | pinned)[:, todo], USUAL)
         inside = off_the_edge(surface, stayed.theta, rows[todo], share=JUST_INSIDE)
         top = surface.values(stayed.theta, rows[todo])
-        noise = ROUNDING * (np.abs(top) + surface.size[rows[todo]])
+        noise = noise_in(surface, top, rows[todo])
         for j in np.flatnonzero(edge.any(axis=1)).tolist():
             moves = (inside[j] - stayed.theta[j]) * SHORTER
             heights = surface.heights(varied(stayed.theta, j, stayed.theta[j] + moves), rows[todo])

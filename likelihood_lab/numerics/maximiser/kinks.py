@@ -17,10 +17,6 @@ SHORT = Effort(30)  # A refit of the ridge that needs more steps is running off.
 RELEASED = 3  # A peak between two kinks is beside one of the highest few.
 
 
-def kinked_mask(surface: Surface, k: int) -> Array:
-    return np.isin(np.arange(k), surface.kinked)
-
-
 def along_kinks(
     surface: Surface, j: int, top: Array, afar: Array, rows: Array, free: bool = True
 ) -> Array:
@@ -60,7 +56,7 @@ class Ridge(NamedTuple):
         self, surface: Surface, start: Array, rows: Array, pinned: Array | None = None
     ) -> Summit:
         """The highest of the climbs from each start, and from the ridge with its pinned values."""
-        kinked, each = kinked_mask(surface, len(start))[:, None], np.arange(len(rows))
+        kinked, each = surface.kinked_mask(len(start))[:, None], np.arange(len(rows))
         pinned = np.zeros(start.shape, bool) if pinned is None else pinned
         if kinked.all() or not (kinked & ~pinned).any():
             return climb(surface, start, rows, pinned)
@@ -90,7 +86,7 @@ def ridge_through(surface: Surface, top: Array, floor: float) -> Ridge | None:
             continue
         starts = along_kinks(surface, j, top, top, row)
         starts = starts[:, np.unique(starts[j, :, 0], return_index=True)[1]]
-        ends, heights = _each(surface, starts, row, kinked_mask(surface, len(top))[:, None])
+        ends, heights = _each(surface, starts, row, surface.kinked_mask(len(top))[:, None])
         padded, high = np.r_[-np.inf, heights[:, 0], -np.inf], heights[:, 0] > floor
         points.append(ends.theta[:, high, 0])
         hills.append(((padded[1:-1] > padded[:-2]) & (padded[1:-1] >= padded[2:]))[high])

@@ -23,7 +23,7 @@ from .ends import (
     joined,
     rounding,
 )
-from .kinks import RELEASED, along_kinks, kinked_mask
+from .kinks import RELEASED, along_kinks
 from .newton import MAX_STEPS, USUAL, Effort
 from .race import MARGIN
 from .scout import Scout, varied
@@ -156,7 +156,7 @@ class Search:
             # Where Newton's method can refit the others, a kink in an unknown place may move too.
             alone = surface.rounded and j not in known
             marks = (
-                np.arange(len(candidates)) == j if alone else kinked_mask(surface, len(candidates))
+                np.arange(len(candidates)) == j if alone else surface.kinked_mask(len(candidates))
             )
             held = Search(surface, self.pinned | marks)
             best = ends[ends.peaked.argmax(axis=0), each]

@@ -52,6 +52,10 @@ class Limits:
         """Which variables are on a closed end."""
         return (self.closed & (theta == self.ends)).any(axis=0)
 
+    def clip(self, points: Array) -> Array:
+        """(k, S, B) points, each moved onto any end that it has passed."""
+        return np.asarray(points.clip(*self.ends[:, :, None]))
+
     def contain(self, theta: Array) -> Array:
         inside = (self.ends[0] < theta) & (theta < self.ends[1])
         return np.asarray((inside | self.touched(theta) if self.any_closed else inside).all(axis=0))
@@ -101,6 +105,9 @@ class Surface:
     def far_plateau(self, rows: Array, top: Array) -> "Summit | None":
         """(k, S, B) level places that climbs would miss. Those far below `top` may be left out."""
         return None
+
+    def kinked_mask(self, k: int) -> Array:
+        return np.isin(np.arange(k), self.kinked)
 
     def corners(self, j: int, rows: Array) -> Array | None:
         """(C, B) rising values at which variable j is likely to have its corners."""

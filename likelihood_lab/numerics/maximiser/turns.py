@@ -121,7 +121,7 @@ def _take_turns(
     surface: Surface, summit: Summit, live: Array, rows: Array, pinned: Array, effort: Effort
 ) -> Array:
     """Search along each kinked variable, then climb in the smooth ones. Gives those unfinished."""
-    kinked = np.isin(np.arange(len(pinned)), surface.kinked)[:, None]
+    kinked = surface.kinked_mask(len(pinned))[:, None]
     earlier = summit.theta.copy()
     for count in range(TURNS):
         if not len(live):
@@ -148,9 +148,7 @@ def _take_turns(
 
 def _onward(surface: Surface, earlier: Array, theta: Array, rows: Array) -> Array:
     """Turns end on the ridge, so the line through two ends follows it. Gives its highest point."""
-    points = theta[:, None] + ONWARD * (theta - earlier)[:, None]
-    bounds = np.broadcast_to(surface.limits.at(rows).ends, (2, *theta.shape))[:, :, None]
-    points = points.clip(*bounds)
+    points = surface.limits.at(rows).clip(theta[:, None] + ONWARD * (theta - earlier)[:, None])
     heights = surface.heights(points, rows)
     return points[:, np.where(heights < np.inf, heights, -np.inf).argmax(0), np.arange(len(rows))]
 
